@@ -1,0 +1,10 @@
+/** A fault in the user's files or options. The message names the cause and the way forward. */
+export class UserError extends Error {
+  override readonly name = "UserError";
+}
+
+/** Something the reader of a result should know. Codes are stable; messages may be reworded. */
+export interface Warning {
+  code: string;
+  message: string;
+}

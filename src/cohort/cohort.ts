@@ -1,0 +1,66 @@
+import type { Warning } from "../base/errors.js";
+
+/** NaN is missing. */
+export interface NumericColumn {
+  kind: "numeric";
+  name: string;
+  values: Float64Array;
+}
+
+/** `codes` index `levels`; −1 is missing. */
+export interface CategoricalColumn {
+  kind: "categorical";
+  name: string;
+  codes: Int32Array;
+  levels: string[];
+}
+
+export type Column = NumericColumn | CategoricalColumn;
+
+export interface TableView {
+  kind: "table";
+  /** The view as the user wrote it. */
+  source: string;
+  columns: Column[];
+}
+
+export type View = TableView;
+
+/** Cases without labels: all that a saved model needs. Large arrays are shared with workers, not copied. */
+export interface Cases {
+  rows: number;
+  /** The name of the id column, or "row" where rows are numbered from 1. */
+  idColumn: string;
+  ids: string[];
+  /** By role: "expert" and "raw". */
+  views: Record<string, View>;
+  warnings: Warning[];
+}
+
+/** Every labelled row of a study, those of external files included. */
+export interface Cohort extends Cases {
+  label: string;
+  /** With two classes, the negative and then the positive one. */
+  classes: string[];
+  /** Indices into `classes`. */
+  labels: Int32Array;
+  /** A number from 0 for each patient. */
+  patients: Int32Array;
+  /** `--site`. Rows of an external file without that column have the file's name as their site. */
+  sites: CategoricalColumn | null;
+  /** `--score` as it stands. It is also a column of the expert view. */
+  score: NumericColumn | null;
+  /** The rows that are not external. */
+  development: Int32Array;
+  /** `--split`: a partition of `development`. */
+  split: Split | null;
+  external: Array<{ name: string; rows: Int32Array }>;
+  /** Rows left out because they have no label. */
+  unlabelled: number;
+}
+
+/** Ascending row numbers. No patient is on both sides. */
+export interface Split {
+  train: Int32Array;
+  test: Int32Array;
+}

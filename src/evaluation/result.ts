@@ -1,0 +1,135 @@
+import type { Warning } from "../base/errors.js";
+import type { Interval } from "../stats/interval.js";
+
+/** One model on one set of held-out rows. A metric is `null` where it is undefined; `notes` has the reason. */
+export interface ModelScores {
+  auroc: Interval | null;
+  auprc: Interval | null;
+  logLoss: Interval | null;
+  brier: Interval | null;
+  calibrationIntercept: Interval | null;
+  calibrationSlope: Interval | null;
+  accuracy: Interval | null;
+  balancedAccuracy: Interval | null;
+  sensitivity: Interval | null;
+  specificity: Interval | null;
+  f1: Interval | null;
+  /** A case is called positive at or above this. `null` with several classes, where the likeliest class is called. */
+  threshold: number | null;
+  /** One entry for the positive class, or one for each of several classes against the rest. */
+  curves: Curves[];
+}
+
+/** Summaries to draw. None of them holds a single patient's data. */
+export interface Curves {
+  class: string;
+  roc: Array<{ falsePositiveRate: number; truePositiveRate: number }>;
+  calibration: Array<{ predicted: number; observed: Interval; rows: number }>;
+  decision: Array<{ threshold: number; netBenefit: number; treatAll: number }>;
+  /** Rows with and without the outcome, by predicted risk. */
+  risk: Array<{ from: number; to: number; withOutcome: number; without: number }>;
+}
+
+export interface Evaluation {
+  /** "internal", or the name of a site or external file. */
+  name: string;
+  /** "within" is one site's share of the internal predictions. */
+  kind: "internal" | "external" | "left-out" | "within";
+  rows: number;
+  patients: number;
+  /** Rows in each of the cohort's classes. */
+  classCounts: number[];
+  models: Record<string, ModelScores>;
+  /** Log loss saved over "expert", in nats, by "expert+raw" and by "expert+residual". */
+  gains?: { raw: Interval | null; residual: Interval | null };
+  /** The same comparisons as paired differences in AUROC. */
+  aurocGains?: { raw: Interval | null; residual: Interval | null };
+  /** `--score` as it stands, on the rows that have one. Metrics of probabilities are `null` unless it lies in [0, 1]. */
+  score?: ModelScores & { column: string; rows: number };
+  notes: string[];
+}
+
+export interface ViewSummary {
+  /** The view as the user wrote it. */
+  source: string;
+  numeric: number;
+  categorical: number;
+  /** Share of cells that are missing. */
+  missingShare: number;
+}
+
+export interface CohortSummary {
+  rows: number;
+  patients: number;
+  positive: string | null;
+  label: string;
+  classes: string[];
+  classCounts: number[];
+  /** Rows left out because they have no label. */
+  unlabelled: number;
+  views: Record<string, ViewSummary>;
+  /** The column of `--site`. */
+  site: string | null;
+}
+
+export interface SplitSummary {
+  /** "folds" is cross-validation; "given" is the user's `--split`. */
+  kind: "folds" | "given";
+  parts: Array<{ name: string; trainPatients: number; testPatients: number; testClassCounts: number[] }>;
+}
+
+export interface Verdict {
+  answer: "adds-signal" | "expert-sufficient" | "inconclusive";
+  /** One-sided p-value of the conditional test, which rejects at 0.025. */
+  p: number;
+  reason:
+    | "signal" // adds-signal
+    | "small-signal" // adds-signal, with the gain's upper bound under the margin
+    | "sufficient" // expert-sufficient
+    | "same-information" // inconclusive: a gain, but from what the expert view already holds
+    | "no-gain" // inconclusive: the test rejects, yet the models gain nothing
+    | "too-few-patients" // inconclusive: the gain's interval reaches past the margin
+    | "low-power"; // inconclusive: a planted signal was missed
+  /** The test statistic after its correction for dependent folds and for reuse. */
+  statistic: number;
+  /** The share of the combined model's extra variance that nonlinear functions of the expert view explain. */
+  reuseShare: number;
+  /** The smallest gain that matters, in nats, and as a share of the label's entropy. */
+  margin: { nats: number; share: number };
+  /** Whether the test was made given the site as well as the expert view. */
+  givenSite: boolean;
+  /** The planted-signal check; `null` where the answer did not depend on it. */
+  planted: { found: number; tries: number } | null;
+}
+
+/** The removal operator fitted on all training rows. */
+export interface OperatorSummary {
+  tau: number;
+  removed: number;
+  spectrum: number[];
+  /** The 95th percentile of the top canonical correlation of the full views when patients are permuted. */
+  chanceLevel: number;
+  /** Set where τ lay below the chance level, so that the operator was fitted on leading principal components. */
+  reduced: { rawComponents: number; expertComponents: number; chanceLevel: number } | null;
+}
+
+/** The content of `result.json`. */
+export interface Result {
+  format: 1;
+  kind: "audit";
+  /** The release of twoview that made it. */
+  version: string;
+  seed: number;
+  cohort: CohortSummary;
+  splits: SplitSummary;
+  /** "internal" first, then one for each external or left-out site. */
+  evaluations: Evaluation[];
+  /** The internal predictions by site. */
+  sites: Evaluation[];
+  bootstraps: number;
+  verdict?: Verdict;
+  operator?: OperatorSummary;
+  /** For each model fitted on all training rows, the weight of each learner: "ridge", "lasso" and "trees". */
+  learners?: Record<string, Record<string, number>>;
+  warnings: Warning[];
+}

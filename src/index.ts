@@ -1,0 +1,1 @@
+export { UserError, type Warning } from "./base/errors.js";

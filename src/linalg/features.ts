@@ -1,0 +1,54 @@
+import { type Matrix, tabulate } from "./matrix.js";
+
+/** A column that is zero outside `rows`, which ascend. */
+export interface SparseColumn {
+  rows: Int32Array;
+  values: Float32Array;
+}
+
+export type FeatureColumn = Float32Array | SparseColumn;
+
+/**
+ * The matrix `columns − scores · loadingsᵀ`. Removal subtracts a few directions from every column, so keeping
+ * that term apart lets a residual share its columns with the raw view, and keeps sparse columns sparse.
+ */
+export interface Features {
+  rows: number;
+  columns: FeatureColumn[];
+  /** `scores` is rows × k and `loadings` is columns × k. */
+  minus?: { scores: Matrix; loadings: Matrix };
+}
+
+export function isDense(column: FeatureColumn): column is Float32Array {
+  return column instanceof Float32Array;
+}
+
+/** One column with the low-rank term applied. It may be the stored column itself, so do not write to it. */
+export function featureValues({ rows, columns, minus }: Features, index: number): Float32Array {
+  const column = columns[index];
+  if (isDense(column) && !minus) return column;
+  const values = new Float32Array(rows);
+  if (isDense(column)) values.set(column);
+  else for (let i = 0; i < column.rows.length; i++) values[column.rows[i]] = column.values[i];
+  if (!minus) return values;
+  const rank = minus.scores.cols;
+  const scores = minus.scores.data;
+  for (let k = 0; k < rank; k++) {
+    const loading = minus.loadings.data[index * rank + k];
+    if (loading !== 0) for (let i = 0; i < rows; i++) values[i] -= loading * scores[i * rank + k];
+  }
+  return values;
+}
+
+/** The columns of `left`, then those of `right`, without copying them. Only `right` may have a low-rank term. */
+export function joinFeatures(left: Features, right: Features): Features {
+  if (left.minus) throw new Error("The left block of joined features cannot have a low-rank term.");
+  const columns = [...left.columns, ...right.columns];
+  if (!right.minus) return { rows: left.rows, columns };
+  const { scores, loadings } = right.minus;
+  const offset = left.columns.length;
+  const padded = tabulate(columns.length, loadings.cols, (j, k) =>
+    j < offset ? 0 : loadings.data[(j - offset) * loadings.cols + k],
+  );
+  return { rows: left.rows, columns, minus: { scores, loadings: padded } };
+}

@@ -1,0 +1,8 @@
+import { defineConfig } from "vitest/config";
+
+// Time limits only catch hangs: speed is measured in bench/, never in tests.
+const suite = (name: string) => ({
+  test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: 600_000, hookTimeout: 600_000 },
+});
+
+export default defineConfig({ test: { projects: ["unit", "data", "browser", "python"].map(suite) } });
