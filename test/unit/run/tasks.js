@@ -1,0 +1,26 @@
+// Tasks for the pool's tests. Workers import this file as it stands, so it is JavaScript.
+import { threadId } from "node:worker_threads";
+import { UserError } from "../../../dist/base/errors.js";
+import { Random } from "../../../dist/base/random.js";
+
+export async function draw(scale, { seed, progress }) {
+  progress(0.5);
+  return scale * new Random(seed).uniform();
+}
+
+export async function whichThread() {
+  return threadId;
+}
+
+export async function misbehave(how, { check, progress }) {
+  if (how === "refuse") throw new UserError("The cohort is too small.");
+  if (how === "crash") throw new RangeError("Our own fault.");
+  if (how === "exit") process.exit(7);
+  if (how === "uncloneable") return () => {};
+  progress(0.5);
+  for (;;) check();
+}
+
+export const kinds = Object.fromEntries(
+  [draw, whichThread, misbehave].map((run) => [run.name, { module: import.meta.url, run }]),
+);
