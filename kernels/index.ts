@@ -1,2 +1,4 @@
 // Inner loops, compiled by AssemblyScript to WebAssembly SIMD. Arguments of type usize are byte offsets.
+export { factorCholesky, productOfRows, substitute } from "./linalg";
+export { accumulateReflections, diagonalise, tridiagonalise } from "./linalg-eigen";
 export { dot } from "./vectors";
