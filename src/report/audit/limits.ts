@@ -1,0 +1,53 @@
+import type { Result } from "../../evaluation/result.js";
+import { html } from "../html.js";
+import type { Section } from "../page.js";
+import { verdictOf } from "./gain.js";
+import { unseenSites } from "./transfer.js";
+
+const ALWAYS: Array<[string, string]> = [
+  [
+    "Cause or clinical benefit.",
+    "A column can predict the outcome because it records how patients were treated or measured, or because it was filled in afterwards. Better prediction need not mean better care.",
+  ],
+  [
+    "That the inputs never saw the test rows.",
+    "Embeddings, scores and column choices made elsewhere may have been fitted on these same patients. That flatters their view, and the audit cannot detect it.",
+  ],
+  [
+    "That the residual is free of the expert features.",
+    "Removal is linear, and takes only directions at or above τ. Weaker and nonlinear traces remain.",
+  ],
+  [
+    "All of the uncertainty.",
+    "Intervals come from resampling the test patients. They omit the variation of training, so they are somewhat too narrow, above all on small cohorts.",
+  ],
+  [
+    "A guaranteed error rate.",
+    "The conditional test is a heuristic, checked on simulated cohorts. No test of this kind can be valid for every kind of data.",
+  ],
+  [
+    "The SCCR authors’ own results.",
+    "SCCR is reconstructed here from the description in their paper (arXiv 2610.13819), and may differ from their implementation.",
+  ],
+];
+
+/** The conclusions that a reader might draw and should not. */
+export function limitsSection(result: Result): Section {
+  const limits = [...ALWAYS];
+  if (unseenSites(result).length === 0) {
+    limits.push(["That the result holds elsewhere.", "No site was kept out of training."]);
+  }
+  limits.push(
+    verdictOf(result).givenSite
+      ? [
+          "A gain adjusted for the site.",
+          "The test was made given the site, but the overall gain can include what the raw view reveals about the site. The gains within each site are a check on that.",
+        ]
+      : [
+          "That the signal is not the site.",
+          "The test was not made given the site. If patients come from several, raw data that only reveals which one counts as signal.",
+        ],
+  );
+  const items = limits.map(([claim, why]) => html`<li><b>${claim}</b> ${why}</li>`);
+  return { id: "limits", title: "What the audit does not show", body: html`<ul class="points">${items}</ul>` };
+}

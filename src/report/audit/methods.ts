@@ -1,0 +1,85 @@
+import type { Result, ViewSummary } from "../../evaluation/result.js";
+import { outcomeName } from "../cohort.js";
+import { count, counted, decimal, listed, percent, quoted } from "../format.js";
+import { html } from "../html.js";
+import type { Section } from "../page.js";
+import { marginShare, natsFormat, verdictOf } from "./gain.js";
+
+/** What was done, in the past tense and with this run's figures, to paste into a manuscript. */
+export function methodsSection(result: Result): Section {
+  const paragraphs = [
+    [...data(result), ...validation(result)],
+    [...models(result), ...removal(result)],
+    inference(result),
+  ];
+  const body = html`<p class="aside">Written from this run, to adapt for a manuscript.</p>
+<div class="manuscript">${paragraphs.map((sentences) => html`<p>${sentences.filter(Boolean).join(" ")}</p>`)}</div>`;
+  return { id: "methods", title: "Methods", body };
+}
+
+type Sentences = Array<string | false | null | undefined>;
+
+function columns({ numeric, categorical, missingShare }: ViewSummary): string {
+  const kinds = [numeric > 0 && `${count(numeric)} numeric`, categorical > 0 && `${count(categorical)} categorical`];
+  const missing = missingShare > 0 ? `${percent(missingShare)} of values missing` : "no values missing";
+  return `${listed(kinds.filter((kind) => kind !== false))} column${numeric + categorical === 1 ? "" : "s"}; ${missing}`;
+}
+
+function data({ cohort, version, seed }: Result): Sentences {
+  const { views, positive, classes, classCounts, rows } = cohort;
+  const events = positive === null ? null : classCounts[classes.indexOf(positive)];
+  return [
+    `We used twoview ${version} (seed ${seed}) to test whether a raw view (${columns(views.raw)}) predicted the outcome beyond a set of expert features (${columns(views.expert)}), in ${counted(rows, "record")} from ${counted(cohort.patients, "patient")}.`,
+    `The outcome was ${outcomeName(cohort)}${events === null ? "" : `, present in ${counted(events, "record")} (${percent(events / rows)})`}.`,
+    cohort.unlabelled > 0 && `We excluded ${counted(cohort.unlabelled, "record")} without a label.`,
+  ];
+}
+
+function validation({ splits, evaluations }: Result): Sentences {
+  const external = evaluations.filter(({ kind }) => kind === "external");
+  const leftOut = evaluations.filter(({ kind }) => kind === "left-out");
+  const names = external.map(({ name, patients }) => `${quoted(name)} (${counted(patients, "patient")})`);
+  const tested = counted(evaluations[0].patients, "patient");
+  return [
+    splits.kind === "folds"
+      ? `Performance was estimated on ${tested} by ${splits.parts.length}-fold cross-validation, stratified by outcome and grouped by patient.`
+      : `Performance was estimated on the ${tested} held out by a split that we supplied.`,
+    external.length > 0 && `We validated externally on ${listed(names, 8)}, which took no part in fitting or tuning.`,
+    leftOut.length > 0 &&
+      `Each of ${counted(leftOut.length, "site")} was also left out in turn and predicted by models fitted on the others.`,
+  ];
+}
+
+function models({ evaluations: [{ score }] }: Result): Sentences {
+  return [
+    "Preprocessing was fitted on training records only: extreme values were clipped, missing values were imputed by the median with an indicator, numeric columns were standardised, and categorical columns were one-hot encoded with rare levels pooled.",
+    "We fitted four models with equal effort: on the expert features, the raw view, both, and the expert features with the residual of the raw view.",
+    "Each was a weighted average of the logits of ridge logistic regression, lasso logistic regression and histogram gradient-boosted trees, tuned by patient-grouped validation within the training records.",
+    score &&
+      `The existing score ${quoted(score.column)} was among the expert features, and was also evaluated as it stood.`,
+  ];
+}
+
+function removal({ operator }: Result): Sentences {
+  if (!operator) return [];
+  const { tau, removed, spectrum, chanceLevel, reduced } = operator;
+  return [
+    `The residual was formed by SCCR, reconstructed from its published description (arXiv:2610.13819): directions of the raw view whose regularised canonical correlation with the expert features was at least τ = ${tau} were removed (${count(removed)} of ${count(spectrum.length)} on all training records; permutation chance level ${decimal(chanceLevel, 2)}).`,
+    reduced &&
+      `Because τ lay below the chance level, removal was fitted on leading principal components (${count(reduced.rawComponents)} raw, ${count(reduced.expertComponents)} expert; chance level ${decimal(reduced.chanceLevel, 2)}).`,
+  ];
+}
+
+function inference(result: Result): Sentences {
+  const verdict = verdictOf(result);
+  const { givenSite, planted, margin } = verdict;
+  return [
+    "The gain was the reduction in held-out log loss from adding the raw view to the expert features.",
+    `Whether the raw view predicted the outcome conditionally on the expert features${givenSite ? " and the site" : ""} was tested by an adaptation of the projected covariance measure (Lundborg et al.), one-sided at the 2.5% level.`,
+    `The smallest relevant gain was set at ${marginShare(verdict)} of the outcome’s entropy (${natsFormat(verdict)(margin.nats)} nats).`,
+    planted &&
+      `Power was checked on labels simulated from the expert model with a planted raw effect worth twice that margin, which was detected in ${planted.found} of ${planted.tries} simulations.`,
+    result.cohort.positive !== null && "Metrics that need a threshold used the prevalence in the training records.",
+    `95% confidence intervals are percentile intervals from ${count(result.bootstraps)} bootstrap resamples of patients, with the same resamples for every model; they do not include the variation of training.`,
+  ];
+}

@@ -1,0 +1,33 @@
+import type { Result } from "../../evaluation/result.js";
+import { cohortSection } from "../cohort.js";
+import { quoted } from "../format.js";
+import type { Page, Section } from "../page.js";
+import { warningsSection } from "../warnings.js";
+import { limitsSection } from "./limits.js";
+import { methodsSection } from "./methods.js";
+import { curvesSection, performanceSection } from "./performance.js";
+import { reasoningSection } from "./reasoning.js";
+import { sitesSection } from "./sites.js";
+import { spectrumSection } from "./spectrum.js";
+import { summary } from "./summary.js";
+
+/** The audit's sections, in order. A new one is a file and a line here. */
+const SECTIONS: Array<(result: Result) => Section | null> = [
+  (result) => warningsSection(result.warnings),
+  cohortSection,
+  performanceSection,
+  curvesSection,
+  spectrumSection,
+  sitesSection,
+  reasoningSection,
+  methodsSection,
+  limitsSection,
+];
+
+export function auditPage(result: Result): Page {
+  return {
+    title: `twoview audit of ${quoted(result.cohort.label)}`,
+    summary: summary(result),
+    sections: SECTIONS.map((section) => section(result)),
+  };
+}

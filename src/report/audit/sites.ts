@@ -1,0 +1,94 @@
+import type { Evaluation, Result } from "../../evaluation/result.js";
+import { outcomeCell, outcomeHeader } from "../cohort.js";
+import { curveFigures } from "../curve-figures.js";
+import { count, counted, listed, quoted, shortened } from "../format.js";
+import { type Html, html } from "../html.js";
+import { metricTables } from "../metrics.js";
+import type { Section } from "../page.js";
+import { intervalCell, table, twoLines } from "../table.js";
+import { natsFormat, verdictOf } from "./gain.js";
+import { gainFigure } from "./gain-figure.js";
+import { GAINS, MODEL_ORDER } from "./models.js";
+import { FEWEST_CASES, readingLabel, unseenSites } from "./transfer.js";
+
+/** The gain at each site: first those that the models never saw, then each training site's held-out patients. */
+export function sitesSection(result: Result): Section | null {
+  const unseen = unseenSites(result);
+  if (unseen.length + result.sites.length === 0) return null;
+  const body = html`${
+    unseen.length > 0 &&
+    html`<h3>Sites that the models never saw</h3>
+<p>Each was predicted by models trained without any of its patients. This is the closest that the audit comes to use at
+a new hospital.</p>
+${siteGains(unseen, result)}
+<p class="aside"><b>Held:</b> the interval lies above zero. <b>Shrank:</b> it lies under the internal interval.
+<b>Vanished:</b> it includes zero, and rules out both the internal gain and one that matters. <b>Reversed:</b> it lies
+under zero. No reading is made of a site with fewer than ${FEWEST_CASES} cases outside its commonest class.</p>
+${unseen.map(siteDetails)}`
+  }
+${
+  result.sites.length > 0 &&
+  html`<h3>Within the training sites</h3>
+<p>The internal held-out predictions, site by site. The models had seen other patients of the same site, so this does
+not show how they would do at a new one.</p>
+${siteGains(result.sites, result)}`
+}`;
+  return { id: "sites", title: "Each site", body };
+}
+
+function siteGains(sites: Evaluation[], result: Result): Html {
+  const rows = [result.evaluations[0], ...sites].map((site) => ({
+    label: site.kind === "internal" ? html`<b>Internal, overall</b>` : shortened(site.name),
+    intervals: GAINS.map(({ key, series }) => ({ series, interval: site.gains?.[key] })),
+  }));
+  return html`${gainFigure(result, {
+    title: "Gain over the expert features alone, by site",
+    rows,
+    series: GAINS.map(({ series }) => series),
+    caption: "Bars are 95% intervals, not adjusted for the number of sites.",
+  })}
+${siteTable(sites, result)}`;
+}
+
+function siteTable(sites: Evaluation[], result: Result): Html {
+  const nats = natsFormat(verdictOf(result));
+  const figuresOf = ({ models, gains }: Evaluation): Array<Parameters<typeof intervalCell>> => [
+    [models.expert?.auroc],
+    [models["expert+raw"]?.auroc],
+    [gains?.raw, nats],
+    [gains?.residual, nats],
+  ];
+  return table({
+    caption: "Each site, with 95% intervals. Gains are log loss saved, in nats.",
+    columns: [
+      "Site",
+      "Patients",
+      outcomeHeader(result.cohort),
+      "AUROC, expert",
+      "AUROC, expert+raw",
+      "Gain, expert+raw",
+      "Gain, expert+residual",
+    ],
+    rows: sites.map((site) => [
+      twoLines(shortened(site.name, 120), site.kind !== "within" && readingLabel(site, result)),
+      count(site.patients),
+      outcomeCell(result.cohort, site.classCounts),
+      ...figuresOf(site).map((figure) => intervalCell(...figure)),
+    ]),
+    notes: sharedNotes(sites.filter((site) => figuresOf(site).some(([interval]) => !interval))),
+  });
+}
+
+/** Each note once, after the sites that it applies to. */
+function sharedNotes(sites: Evaluation[]): string[] {
+  return [...new Set(sites.flatMap(({ notes }) => notes))].map((note) => {
+    const names = sites.filter(({ notes }) => notes.includes(note)).map(({ name }) => quoted(name));
+    return `${listed(names)}: ${note}`;
+  });
+}
+
+function siteDetails(site: Evaluation): Html {
+  return html`<details><summary>All metrics and curves at ${quoted(site.name)} (${site.kind})</summary>
+${metricTables(site, `${counted(site.patients, "patient")} at ${quoted(site.name)}, with 95% intervals.`)}
+${curveFigures(site, MODEL_ORDER)}</details>`;
+}

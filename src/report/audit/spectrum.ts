@@ -1,0 +1,76 @@
+import * as Plot from "@observablehq/plot";
+import type { OperatorSummary, Result } from "../../evaluation/result.js";
+import { count, counted, decimal, listed } from "../format.js";
+import { type Html, html } from "../html.js";
+import type { Section } from "../page.js";
+import { axis, draw, figure } from "../plots/figure.js";
+import { guide, INK, type Series, seriesAt, strokeOf } from "../plots/series.js";
+
+const MOST_DRAWN = 40;
+
+/** What the two views share, and how much of it the residual leaves out. */
+export function spectrumSection({ operator }: Result): Section | null {
+  if (!operator) return null;
+  const { tau, removed, spectrum, chanceLevel, reduced } = operator;
+  const chance = reduced
+    ? `With all their columns, unrelated views of this size reach ${decimal(chanceLevel, 2)} by chance, which is above τ, so removal would have taken away noise. The operator was therefore fitted on the leading ${counted(reduced.rawComponents, "principal component")} of the raw view and ${count(reduced.expertComponents)} of the expert view, where the chance level is ${decimal(reduced.chanceLevel, 2)}.`
+    : `Unrelated views of this size reach ${decimal(chanceLevel, 2)} by chance: the 95th percentile of the top correlation when patients are shuffled.`;
+  const unreliable = (reduced ?? operator).chanceLevel > tau;
+  const body = html`<div class="pair"><div>
+<p>A canonical correlation measures how closely a direction of the raw view follows the expert view. Directions at or
+above the threshold τ = ${tau} count as shared, and are removed to form the residual.</p>
+<p><b>${count(removed)} of ${counted(spectrum.length, "direction")} ${removed === 1 ? "was" : "were"} removed.</b>
+${removed === 0 && "The residual is therefore the whole raw view."}</p>
+<p>${chance} ${unreliable && "That is above τ, so a removed direction may be noise."}</p>
+<p class="aside">This is the operator fitted on all training rows; each split fitted its own. It shapes expert+residual
+only, and the verdict does not depend on it.</p>
+</div>${spectrum.length > 0 && spectrumFigure(operator)}</div>`;
+  return { id: "spectrum", title: "What the two views share", body };
+}
+
+function spectrumFigure({ tau, removed, spectrum, chanceLevel, reduced }: OperatorSummary): Html {
+  const points = spectrum.slice(0, MOST_DRAWN).map((value, i) => ({ rank: i + 1, value }));
+  const groups: Array<[Series, typeof points]> = [
+    [seriesAt(1, "removed"), points.slice(0, removed)],
+    [seriesAt(0, "kept"), points.slice(removed)],
+  ];
+  const lines: Array<[Series, number]> = [
+    [{ name: `τ = ${tau}`, color: INK, width: 1.3 }, tau],
+    [guide(`chance${reduced ? ", all columns" : ""} (${decimal(chanceLevel, 2)})`, "5 3"), chanceLevel],
+  ];
+  if (reduced)
+    lines.push([guide(`chance, reduced (${decimal(reduced.chanceLevel, 2)})`, "1.5 2.5"), reduced.chanceLevel]);
+  const step = points.length > 12 ? 5 : 1;
+  const values = points.map(({ value }) => decimal(value, 2));
+  return figure({
+    title: "Canonical spectrum",
+    drawing: draw(`Canonical correlations: ${listed(values, 10)}`, {
+      height: 230,
+      x: axis("Direction", [0.4, points.length + 0.6], {
+        grid: false,
+        line: true,
+        ticks: points.map(({ rank }) => rank).filter((rank) => rank === 1 || rank % step === 0),
+        tickFormat: "d",
+      }),
+      y: axis("Canonical correlation", [0, 1]),
+      marks: [
+        lines.map(([series, at]) => Plot.ruleY([at], strokeOf(series))),
+        groups.map(([series, members]) => [
+          Plot.ruleX(members, { x: "rank", y: "value", ...strokeOf(series) }),
+          Plot.dot(members, {
+            x: "rank",
+            y: "value",
+            fill: series.color,
+            symbol: series.symbol,
+            r: step > 1 ? 3 : 4.5,
+          }),
+        ]),
+      ],
+    }),
+    series: [...groups, ...lines].map(([series]) => series),
+    caption:
+      spectrum.length > MOST_DRAWN
+        ? `The ${MOST_DRAWN} strongest of ${count(spectrum.length)} directions.`
+        : "Directions in order of their correlation with the expert view.",
+  });
+}

@@ -1,0 +1,60 @@
+import type { Result } from "../../evaluation/result.js";
+import { bounds, decimal, signed, withBounds } from "../format.js";
+import { type Content, type Html, html } from "../html.js";
+import { briefWarnings, warningCount } from "../warnings.js";
+import { marginShare, natsFormat, shareFormat, verdictOf } from "./gain.js";
+import { gainFigure } from "./gain-figure.js";
+import { GAINS } from "./models.js";
+import { transferOf } from "./transfer.js";
+import { findingOf, residualSentence } from "./wording.js";
+
+/** The first screen: the answer, what became of it at other sites, the gain and the warnings. */
+export function summary(result: Result): Html {
+  const { label, headline, meaning, next } = findingOf(result);
+  const { troubled, sentences } = transferOf(result);
+  const { gains } = result.evaluations[0];
+  const residual = residualSentence(result);
+  const rows = GAINS.map(({ key, series }) => ({
+    label: series.name,
+    intervals: [{ series, interval: gains?.[key] }],
+  }));
+  return html`<section class="summary" aria-labelledby="answer">
+<p class="chips"><span class="chip verdict ${verdictOf(result).answer}">${label}</span>${warningCount(result.warnings)}</p>
+<h1 id="answer">${headline}</h1>
+${sentences.length > 0 && html`<p id="transfer" class="callout${troubled && " alarm"}">${sentences.join(" ")} <a href="#sites">See each site</a></p>`}
+${tiles(result)}
+${briefWarnings(result.warnings)}
+<div class="pair">
+<div><h2>What this means</h2><p>${meaning}</p>${residual && html`<p>${residual}</p>`}<h2>What to do next</h2><p>${next}</p></div>
+${gainFigure(result, { title: "Gain over the expert features alone", rows, caption: "Held-out patients, with 95% intervals. Further right is better." })}
+</div>
+</section>`;
+}
+
+function tile(name: string, value: Content, detail: Content): Html {
+  return html`<div><dt>${name}</dt><dd><b>${value}</b> <span>${detail}</span></dd></div>`;
+}
+
+function tiles(result: Result): Html {
+  const verdict = verdictOf(result);
+  const { models, gains, aurocGains, notes } = result.evaluations[0];
+  const [from, to, gain] = [models.expert.auroc, models["expert+raw"].auroc, gains?.raw];
+  const [nats, share] = [natsFormat(verdict), shareFormat(verdict)];
+  const missing = (name: string): Html => tile(name, "not defined", notes.join(" "));
+  const auroc = "AUROC, without and with the raw data";
+  return html`<dl id="gain" class="tiles">
+${from && to ? tile(auroc, `${decimal(from.estimate)} → ${decimal(to.estimate)}`, aurocGains?.raw && withBounds(aurocGains.raw, signed)) : missing(auroc)}
+${
+  gain
+    ? [
+        tile("Gain: log loss saved", `${nats(gain.estimate)} nats`, `95% CI ${bounds(gain, nats)}`),
+        tile(
+          "As a share of the outcome’s uncertainty",
+          share(gain.estimate),
+          `95% CI ${bounds(gain, share)}; matters from ${marginShare(verdict)}`,
+        ),
+      ]
+    : missing("Gain: log loss saved")
+}
+</dl>`;
+}

@@ -1,0 +1,138 @@
+import type { Evaluation, Result } from "../../evaluation/result.js";
+import { counted, listed, quoted, withBounds } from "../format.js";
+import { natsFormat, verdictOf } from "./gain.js";
+
+/** What the interval of a site's gain supports, gravest first. */
+const READINGS = ["reversed", "vanished", "shrank", "unclear", "held"] as const;
+export type Reading = (typeof READINGS)[number];
+
+/** With fewer rows than this outside the commonest class, a bootstrap interval is too narrow to rely on. */
+export const FEWEST_CASES = 10;
+
+function minorityRows({ rows, classCounts }: Evaluation): number {
+  return rows - Math.max(...classCounts);
+}
+
+/** Whether there was an internal gain that could vanish or reverse. */
+function hadGain(result: Result): boolean {
+  return verdictOf(result).answer === "adds-signal" || (result.evaluations[0].gains?.raw?.low ?? 0) > 0;
+}
+
+/** An interval that spans zero shows that a gain is gone only if it also rules out one that matters. */
+export function readingOf(site: Evaluation, result: Result, key: "raw" | "residual" = "raw"): Reading {
+  const gain = site.gains?.[key];
+  const internal = result.evaluations[0].gains?.[key];
+  if (!gain || minorityRows(site) < FEWEST_CASES) return "unclear";
+  if (gain.high < 0) return "reversed";
+  const expected = hadGain(result) && internal ? internal.estimate : Number.POSITIVE_INFINITY;
+  if (gain.low <= 0 && gain.high < Math.min(verdictOf(result).margin.nats, expected)) return "vanished";
+  if (hadGain(result) && internal && gain.high < internal.low) return "shrank";
+  return gain.low > 0 ? "held" : "unclear";
+}
+
+/** A reading in a word or two, and as a sentence about the named sites. */
+const AFTER_A_GAIN: Record<Reading, [string, (sites: string) => string]> = {
+  reversed: ["Reversed", (sites) => `The gain reversed at ${sites}: the raw data made predictions worse there.`],
+  vanished: ["Vanished", (sites) => `The gain vanished at ${sites}: no gain that matters is left there.`],
+  shrank: ["Shrank", (sites) => `The gain shrank at ${sites}.`],
+  unclear: ["Too few patients to tell", (sites) => `Too few patients to tell whether the gain holds at ${sites}.`],
+  held: ["Held", (sites) => `The gain held at ${sites}.`],
+};
+
+const WITHOUT_A_GAIN: typeof AFTER_A_GAIN = {
+  ...AFTER_A_GAIN,
+  reversed: ["Worse", (sites) => `The raw data made predictions worse at ${sites}.`],
+  vanished: ["No gain that matters", (sites) => `There was no gain that matters at ${sites}.`],
+  unclear: ["Too few patients to tell", (sites) => `Too few patients to tell whether there is a gain at ${sites}.`],
+  held: ["Better", (sites) => `The raw data did improve predictions at ${sites}.`],
+};
+
+export function readingLabel(site: Evaluation, result: Result): string {
+  return (hadGain(result) ? AFTER_A_GAIN : WITHOUT_A_GAIN)[readingOf(site, result)][0];
+}
+
+/** The sites that the models were not trained on. */
+export function unseenSites(result: Result): Evaluation[] {
+  return result.evaluations.filter(({ kind }) => kind === "external" || kind === "left-out");
+}
+
+export interface Transfer {
+  /** Whether some site speaks against the gain. */
+  troubled: boolean;
+  /** The worst of it as a clause for the headline, such as "the gain reversed at 1 of 4 sites left out of training". */
+  clause: string | null;
+  sentences: string[];
+}
+
+/** How the gain fared at the sites that the models were not trained on. */
+export function transferOf(result: Result): Transfer {
+  const sites = unseenSites(result);
+  const groups = READINGS.map((reading) => ({
+    reading,
+    members: sites.filter((site) => readingOf(site, result) === reading),
+  })).filter(({ members }) => members.length > 0);
+  const wording = hadGain(result) ? AFTER_A_GAIN : WITHOUT_A_GAIN;
+  const sentences = groups.map(({ reading, members }) => wording[reading][1](nameSites(members, reading, result)));
+  const caveats = caveatsOf(sites, result);
+
+  const lost = groups.filter(({ reading }) => reading === "reversed" || (reading === "vanished" && hadGain(result)));
+  const failures = lost.flatMap(({ members }) => members).length;
+  const kind = sites.every((site) => site.kind === "external") ? "external site" : "unseen site";
+  const where = sites.length === 1 ? `the ${kind}` : `${failures} of ${counted(sites.length, kind)}`;
+  return {
+    troubled: failures > 0 || caveats.length > 0 || groups.some(({ reading }) => reading === "shrank"),
+    clause:
+      failures > 0 && hadGain(result)
+        ? `the gain ${lost.map(({ reading }) => reading).join(" or ")} at ${where}`
+        : null,
+    sentences: [...sentences, ...caveats],
+  };
+}
+
+function names(sites: Evaluation[]): string {
+  return listed(
+    sites.map(({ name }) => quoted(name)),
+    3,
+  );
+}
+
+/** One site is named with its evidence; several are only named, and the section on sites has the rest. */
+function nameSites(sites: Evaluation[], reading: Reading, result: Result): string {
+  const [site] = sites;
+  const gain = site.gains?.raw;
+  if (sites.length > 1) return names(sites);
+  if (minorityRows(site) === 0) return `${names(sites)} (every case there has the same outcome)`;
+  if (minorityRows(site) < FEWEST_CASES) {
+    return `${names(sites)} (all but ${counted(minorityRows(site), "case")} there have the same outcome)`;
+  }
+  if (!gain) return names(sites);
+  const evidence = withBounds(gain, natsFormat(verdictOf(result)), "nats");
+  return `${names(sites)} (${evidence}${reading === "shrank" && gain.low <= 0 ? ", so it may be gone" : ""})`;
+}
+
+/** Where another measure tells a different story from the gain of expert+raw. */
+function caveatsOf(sites: Evaluation[], result: Result): string[] {
+  const reversed = (site: Evaluation): boolean => readingOf(site, result) === "reversed";
+  const judged = (site: Evaluation): boolean => minorityRows(site) >= FEWEST_CASES;
+  const caveats: Array<[(site: Evaluation) => boolean, (sites: string) => string]> = [
+    [
+      (site) => !judged(site) && (site.gains?.raw?.high ?? 0) < 0,
+      (named) => `The little evidence from ${named} points to worse predictions with the raw data.`,
+    ],
+    [
+      (site) => reversed(site) && (site.aurocGains?.raw?.low ?? 0) > 0,
+      (named) => `AUROC still rose at ${named}, which points to risks that need recalibrating there.`,
+    ],
+    [
+      (site) => judged(site) && !reversed(site) && (site.aurocGains?.raw?.high ?? 0) < 0,
+      (named) => `AUROC fell with the raw data at ${named}.`,
+    ],
+    [
+      (site) => !reversed(site) && readingOf(site, result, "residual") === "reversed",
+      (named) => `The paper’s model, expert+residual, did worse than the expert features alone at ${named}.`,
+    ],
+  ];
+  return caveats.flatMap(([applies, sentence]) =>
+    sites.some(applies) ? [sentence(names(sites.filter(applies)))] : [],
+  );
+}

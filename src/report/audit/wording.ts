@@ -1,0 +1,151 @@
+import type { Result, Verdict } from "../../evaluation/result.js";
+import { decimal, pValue, quoted, signed, withBounds } from "../format.js";
+import { marginShare, natsFormat, shareFormat, verdictOf } from "./gain.js";
+import { transferOf, unseenSites } from "./transfer.js";
+
+export interface Finding {
+  /** The verdict in two or three words. */
+  label: string;
+  headline: string;
+  /** Why the audit says so. */
+  meaning: string;
+  /** What the reader can do about it. */
+  next: string;
+}
+
+/** The verdict in words. No sentence claims more than the test and the intervals support. */
+export function findingOf(result: Result): Finding {
+  const finding = WORDINGS[verdictOf(result).reason](termsOf(result));
+  const { clause } = transferOf(result);
+  const joint = /, but |: /.test(finding.headline) ? ", and" : ", but";
+  return {
+    ...finding,
+    headline: `${finding.headline}${clause ? `${joint} ${clause}` : ""}.`,
+    next: clause ? "Find out how the sites differ before using a model with the raw data elsewhere." : finding.next,
+  };
+}
+
+interface Terms {
+  outcome: string;
+  /** ", given the site" where the test was, and otherwise empty. */
+  givenSite: string;
+  /** What the test held fixed. */
+  known: string;
+  p: string;
+  /** How the gain's interval lies against zero and the margin. */
+  size: string;
+  planted: string;
+  validated: boolean;
+}
+
+function termsOf(result: Result): Terms {
+  const { givenSite, p, planted } = verdictOf(result);
+  return {
+    outcome: quoted(result.cohort.label),
+    givenSite: givenSite ? ", given the site" : "",
+    known: givenSite ? "the expert features and the site" : "the expert features",
+    p: pValue(p),
+    size: sizeSentence(result),
+    planted: planted ? ` in ${planted.found} of ${planted.tries} tries` : "",
+    validated: unseenSites(result).length > 0,
+  };
+}
+
+function sizeSentence(result: Result): string {
+  const gain = result.evaluations[0].gains?.raw;
+  if (gain && gain.low >= verdictOf(result).margin.nats) return "The gain is clearly above the smallest that matters.";
+  if (gain && gain.low > 0) return "The gain is above zero, but may be too small to matter.";
+  return "How much it helps is uncertain: the gain’s interval includes zero.";
+}
+
+const WORDINGS: Record<Verdict["reason"], (terms: Terms) => Finding> = {
+  signal: ({ outcome, givenSite, known, p, size, validated }) => ({
+    label: "Adds signal",
+    headline: `The raw data holds information about ${outcome} that the expert features miss${givenSite}`,
+    meaning: `On patients that the models had not seen, it predicted the outcome in ways that ${known} could not account for (${p}). ${size}`,
+    next: `Check that every raw column is known before the outcome is${validated ? "" : ", then confirm the gain at another site"}.`,
+  }),
+  "small-signal": ({ outcome, givenSite, known, p }) => ({
+    label: "Adds a little signal",
+    headline: `What the raw data adds to the expert features in predicting ${outcome} is detectable but small${givenSite}`,
+    meaning: `The test found information that ${known} could not account for (${p}), but the gain’s whole interval lies under the smallest gain that matters.`,
+    next: "Weigh so small a gain against the cost of collecting the raw data.",
+  }),
+  sufficient: ({ outcome, givenSite, known, p, planted }) => ({
+    label: "Expert features suffice",
+    headline: `For these models and this cohort, the raw data adds nothing that matters to the expert features in predicting ${outcome}${givenSite}`,
+    meaning: `The test found no information beyond ${known} (${p}), and the gain’s whole interval lies under the smallest gain that matters. The audit could have found one: it detected a planted signal${planted}.`,
+    next: "Prefer the simpler expert model here. Other raw data, or other kinds of model, could still add something.",
+  }),
+  "same-information": ({ outcome, known, p }) => ({
+    label: "Inconclusive: same information",
+    headline: `The raw data seems to help predict ${outcome}, but it may only restate what ${known} already hold`,
+    meaning: `This looks like the same information, used better: the test found nothing beyond ${known} (${p}), and part of what the combined model gained can be rebuilt from them.`,
+    next: "Add nonlinear terms or interactions of the expert features to the expert view, and audit again.",
+  }),
+  "no-gain": ({ outcome, givenSite, known, p }) => ({
+    label: "Inconclusive: no gain",
+    headline: `The raw data shows signs of extra information about ${outcome}${givenSite}, but using it did not improve predictions`,
+    meaning: `The test found something that ${known} could not account for (${p}), yet the model with both views did no better on patients that it had not seen.`,
+    next: "Audit again with more patients, or with fewer raw columns chosen without looking at the outcome.",
+  }),
+  "too-few-patients": ({ outcome, givenSite, known, p }) => ({
+    label: "Inconclusive: too few patients",
+    headline: `There are too few patients to tell whether the raw data adds to the expert features in predicting ${outcome}${givenSite}`,
+    meaning: `The test did not establish information beyond ${known} (${p}), but the gain’s interval leaves room for a gain that matters. This is not evidence that the raw data is useless.`,
+    next: "Audit again with more patients, above all with the rarer outcome. Four times as many roughly halve the interval.",
+  }),
+  "low-power": ({ outcome, givenSite, known, p, planted }) => ({
+    label: "Inconclusive: low power",
+    headline: `The audit found nothing more about ${outcome} in the raw data${givenSite}, but it could have missed a real signal`,
+    meaning: `The test found no information beyond ${known} (${p}). However, it did not reliably detect a signal planted on purpose${planted && ` (found${planted})`}, so this is not evidence that the expert features suffice.`,
+    next: "Audit again with more patients, or with fewer raw columns chosen without looking at the outcome.",
+  }),
+};
+
+/** Says so where the paper's model tells another story than the model that the verdict rests on. */
+export function residualSentence(result: Result): string | null {
+  const { raw, residual } = result.evaluations[0].gains ?? {};
+  if (!raw || !residual) return null;
+  const verdict = verdictOf(result);
+  const apart = Math.abs(raw.estimate - residual.estimate) > verdict.margin.nats / 2;
+  const outside = residual.estimate < raw.low || residual.estimate > raw.high;
+  if (!apart || !(outside || raw.low > 0 !== residual.low > 0)) return null;
+  const lower = residual.estimate < raw.estimate;
+  const gain = withBounds(residual, natsFormat(verdict), "nats");
+  return `The verdict rests on expert+raw. The paper’s model, expert+residual, has a ${lower ? "lower" : "higher"} estimated gain (${gain})${lower ? ": removal can also take away signal that the expert features only approximate" : ""}.`;
+}
+
+function gainSentences(result: Result): string[] {
+  const verdict = verdictOf(result);
+  const { models, gains, aurocGains } = result.evaluations[0];
+  const [from, to] = [models.expert.auroc, models["expert+raw"].auroc];
+  const sentences: string[] = [];
+  if (from && to) {
+    const change = aurocGains?.raw ? ` (${withBounds(aurocGains.raw, signed)})` : "";
+    sentences.push(
+      `Adding the raw data takes AUROC from ${decimal(from.estimate)} to ${decimal(to.estimate)}${change}.`,
+    );
+  }
+  if (gains?.raw) {
+    sentences.push(
+      `Log loss saved: ${withBounds(gains.raw, natsFormat(verdict), "nats")}. That is ${shareFormat(verdict)(gains.raw.estimate)} of the outcome’s uncertainty; the smallest gain that matters is ${marginShare(verdict)}.`,
+    );
+  }
+  return sentences;
+}
+
+export function auditAnswer(result: Result): { headline: string; details: string[] } {
+  const { headline, meaning, next } = findingOf(result);
+  const residual = residualSentence(result);
+  return {
+    headline,
+    details: [
+      meaning,
+      ...gainSentences(result),
+      ...transferOf(result).sentences,
+      ...(residual ? [residual] : []),
+      next,
+    ],
+  };
+}

@@ -1,0 +1,72 @@
+import type { Evaluation, ModelScores } from "../evaluation/result.js";
+import { count, decimal, quoted, shortened } from "./format.js";
+import { type Content, type Html, html } from "./html.js";
+import { intervalCell, table, twoLines } from "./table.js";
+
+type Metric = Exclude<keyof ModelScores, "threshold" | "curves">;
+
+const METRICS: Record<Metric, { name: string; hint?: string; digits?: number }> = {
+  auroc: { name: "AUROC", hint: "0.5 is chance" },
+  auprc: { name: "AUPRC", hint: "higher is better" },
+  logLoss: { name: "Log loss", hint: "lower is better" },
+  brier: { name: "Brier score", hint: "lower is better" },
+  calibrationIntercept: { name: "Calibration intercept", hint: "0 is ideal", digits: 2 },
+  calibrationSlope: { name: "Calibration slope", hint: "1 is ideal", digits: 2 },
+  accuracy: { name: "Accuracy" },
+  balancedAccuracy: { name: "Balanced accuracy" },
+  sensitivity: { name: "Sensitivity" },
+  specificity: { name: "Specificity" },
+  f1: { name: "F1" },
+};
+
+/** More columns than this do not fit across an A4 page. */
+const MODELS_PER_TABLE = 5;
+
+export type NamedScores = [name: string, scores: ModelScores];
+
+/** The models of an evaluation, and then the user's own score if there is one. */
+export function scoresOf({ models, score }: Evaluation): NamedScores[] {
+  const fitted = Object.entries(models);
+  return score ? [...fitted, [`${shortened(score.column, 24)} as it stands`, score]] : fitted;
+}
+
+/** Every metric of every model, with the reasons for those that are undefined. */
+export function metricTables(evaluation: Evaluation, caption: string): Html {
+  const all = scoresOf(evaluation);
+  const tables: Html[] = [];
+  for (let start = 0; start < all.length; start += MODELS_PER_TABLE) {
+    const models = all.slice(start, start + MODELS_PER_TABLE);
+    tables.push(
+      table({
+        caption: start === 0 ? caption : "Continued.",
+        columns: ["Metric", ...models.map(([name]) => name)],
+        rows: metricRows(models.map(([, scores]) => scores)),
+        notes: start + MODELS_PER_TABLE >= all.length ? notesOf(evaluation) : [],
+      }),
+    );
+  }
+  return html`${tables}`;
+}
+
+function metricRows(models: ModelScores[]): Content[][] {
+  const rows: Content[][] = Object.entries(METRICS).map(([metric, { name, hint, digits }]) => [
+    twoLines(name, hint),
+    ...models.map((scores) => intervalCell(scores[metric as Metric], (value) => decimal(value, digits))),
+  ]);
+  if (models.some(({ threshold }) => threshold !== null)) {
+    rows.push([
+      twoLines("Threshold", "positive at or above"),
+      ...models.map(({ threshold }) => (threshold === null ? "none" : decimal(threshold))),
+    ]);
+  }
+  return rows;
+}
+
+function notesOf({ notes, score, rows }: Evaluation): string[] {
+  if (!score || score.rows === rows) return notes;
+  const share = `${count(score.rows)} of the ${count(rows)} rows`;
+  return [
+    ...notes,
+    `${quoted(score.column)} is judged on the ${share} that have it, so its column is not directly comparable.`,
+  ];
+}

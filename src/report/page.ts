@@ -1,0 +1,53 @@
+import type { Result } from "../evaluation/result.js";
+import { counted, shortened } from "./format.js";
+import { type Content, Html, html } from "./html.js";
+import { STYLE } from "./style.js";
+
+export interface Section {
+  /** The anchor that links point to. */
+  id: string;
+  title: string;
+  body: Content;
+}
+
+export interface Page {
+  title: string;
+  /** The first screen. */
+  summary: Content;
+  /** A section is `null` where the result has nothing for it. */
+  sections: Array<Section | null>;
+}
+
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
+
+/** The document around any kind of report. */
+export function renderPage(page: Page, result: Result): string {
+  const sections = page.sections.filter((section) => section !== null);
+  const { rows, patients } = result.cohort;
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="only light">
+<title>${shortened(page.title, 80)}</title>
+<link rel="icon" href="data:,">
+<style>${Html.trusted(STYLE)}</style>
+</head>
+<body>
+<header class="masthead">
+<p><b>twoview</b> ${result.kind}</p>
+<p>${counted(patients, "patient")}${rows !== patients && ` · ${counted(rows, "row")}`}</p>
+</header>
+<main>
+${page.summary}
+<nav aria-label="Contents"><ol>${sections.map(({ id, title }) => html`<li><a href="#${id}">${title}</a></li>`)}</ol></nav>
+${sections.map(({ id, title, body }) => html`<section id="${id}"><h2>${title}</h2>\n${body}</section>\n`)}
+</main>
+<footer>Made by twoview ${result.version} with seed ${result.seed}. This file holds summaries only, and no patient’s
+record. A research tool, not a medical device.</footer>
+</body>
+</html>
+`.toString();
+}

@@ -1,0 +1,151 @@
+import * as Plot from "@observablehq/plot";
+import type { Curves } from "../../evaluation/result.js";
+import { listed } from "../format.js";
+import type { Html } from "../html.js";
+import { axis, draw, figure, PERCENT } from "./figure.js";
+import { GUIDE, guide, INK, plain, type Series, strokeOf } from "./series.js";
+
+/** One model's curves for one class. */
+export interface ModelCurves {
+  series: Series;
+  curves: Curves;
+}
+
+function names(models: ModelCurves[]): string {
+  return listed(models.map(({ series }) => series.name));
+}
+
+function diagonal(end: number): Plot.Markish {
+  return Plot.line([0, end], { x: (value) => value, y: (value) => value, ...strokeOf(guide("")) });
+}
+
+/** The end of an axis of shares: a round value at or above the largest. */
+export function roundAbove(shares: number[]): number {
+  const largest = Math.max(...shares);
+  return [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8].find((end) => largest <= end) ?? 1;
+}
+
+export function rocFigure(all: ModelCurves[]): Html | null {
+  const models = all.filter(({ curves }) => curves.roc.length > 0);
+  if (models.length === 0) return null;
+  return figure({
+    title: "ROC curve",
+    drawing: draw(`ROC curves of ${names(models)}`, {
+      x: axis("False positives (1 − specificity)", [0, 1], PERCENT),
+      y: axis("Sensitivity", [0, 1], PERCENT),
+      marks: [
+        diagonal(1),
+        models.map(({ series, curves }) =>
+          Plot.line(curves.roc, { x: "falsePositiveRate", y: "truePositiveRate", ...strokeOf(series) }),
+        ),
+      ],
+    }),
+    series: models.map(({ series }) => plain(series)),
+    caption: "The nearer the top left corner, the better a model ranks cases. The diagonal is chance.",
+  });
+}
+
+export function calibrationFigure(all: ModelCurves[]): Html | null {
+  const models = all.filter(({ curves }) => curves.calibration.length > 0);
+  if (models.length === 0) return null;
+  const end = roundAbove(
+    models.flatMap(({ curves }) => curves.calibration.flatMap((bin) => [bin.predicted, bin.observed.high])),
+  );
+  return figure({
+    title: "Calibration",
+    drawing: draw(`Observed against predicted risk for ${names(models)}`, {
+      x: axis("Predicted risk", [0, end], PERCENT),
+      y: axis("Observed share", [0, end], PERCENT),
+      marks: [
+        diagonal(end),
+        models.map(({ series, curves }) => {
+          const bins = curves.calibration.map(({ predicted, observed }) => ({ predicted, ...observed }));
+          const at = { x: "predicted", y: "estimate" };
+          return [
+            Plot.ruleX(bins, { x: "predicted", y1: "low", y2: "high", stroke: series.color, strokeOpacity: 0.45 }),
+            Plot.line(bins, { ...at, ...strokeOf(series), strokeWidth: 1.3 }),
+            Plot.dot(bins, { ...at, fill: series.color, symbol: series.symbol, r: 2.8 }),
+          ];
+        }),
+      ],
+    }),
+    series: models.map(({ series }) => series),
+    caption:
+      "Cases are grouped by predicted risk; bars are 95% intervals. On the diagonal, predicted risks can be taken at face value.",
+  });
+}
+
+export function decisionFigure(all: ModelCurves[]): Html | null {
+  const models = all.filter(({ curves }) => curves.decision.length > 0);
+  const points = models.flatMap(({ curves }) => curves.decision);
+  const top = Math.max(...points.flatMap(({ netBenefit, treatAll }) => [netBenefit, treatAll]));
+  if (!(top > 0)) return null;
+  // Past the last threshold at which some model is of use, every curve lies flat on zero.
+  const end = roundAbove(points.filter((point) => point.netBenefit > top / 50).map((point) => point.threshold));
+  const floor = -0.12 * top;
+  const everyone = guide("treat everyone", "3 3");
+  const line = (curves: Curves, y: string, series: Series): Plot.Markish =>
+    Plot.line(curves.decision, { x: "threshold", y, clip: true, ...strokeOf(series) });
+  return figure({
+    title: "Decision curve",
+    drawing: draw(`Net benefit by risk threshold for ${names(models)}`, {
+      x: axis("Risk at which one would act", [0, end], PERCENT),
+      y: axis("Net benefit per 100 cases", [floor, 1.05 * top], {
+        tickFormat: (value: number) => `${+(100 * value).toFixed(3)}`.replace("-", "−"),
+      }),
+      marks: [
+        Plot.ruleY([0], { stroke: GUIDE }),
+        line(models[0].curves, "treatAll", everyone),
+        models.map(({ series, curves }) => line(curves, "netBenefit", series)),
+      ],
+    }),
+    series: [...models.map(({ series }) => plain(series)), everyone, guide("treat no one")],
+    caption:
+      "True positives found, less false positives weighted by the threshold. A model is of use where it lies above both grey lines.",
+  });
+}
+
+export function riskFigure(all: ModelCurves[]): Html | null {
+  const models = all.filter(({ curves }) => curves.risk.length > 0);
+  if (models.length === 0) return null;
+  const bars = models.flatMap(({ series, curves }) =>
+    (["withOutcome", "without"] as const).flatMap((group) => {
+      const total = curves.risk.reduce((rows, bin) => rows + bin[group], 0);
+      const side = group === "withOutcome" ? 1 : -1;
+      return curves.risk
+        .filter((bin) => bin[group] > 0)
+        .map(({ from, to, [group]: rows }) => ({ series, model: series.name, from, to, share: (side * rows) / total }));
+    }),
+  );
+  const shares = bars.map(({ share }) => share);
+  const reach = 1.1 * Math.max(...shares.map(Math.abs));
+  const modelNames = models.map(({ series }) => series.name);
+  const corner = { fy: (name: string) => name, fill: INK, dx: -3 };
+  return figure({
+    title: "Risk by outcome",
+    drawing: draw(`Predicted risks of cases with and without the outcome, for ${names(models)}`, {
+      x: axis("Predicted risk", [0, roundAbove(bars.map(({ to }) => to))], PERCENT),
+      y: axis("Share of the group", [-reach, reach], {
+        ticks: 3,
+        tickFormat: (share: number) => `${Math.round(100 * Math.abs(share))}%`,
+      }),
+      fy: { domain: modelNames, axis: null, padding: 0.14 },
+      marks: [
+        Plot.rectY(bars, {
+          fy: "model",
+          x1: "from",
+          x2: "to",
+          y1: 0,
+          y2: "share",
+          fill: (bar) => (bar.share > 0 ? bar.series.color : "#b4bcc5"),
+          insetLeft: 0.5,
+        }),
+        Plot.ruleY([0], { stroke: GUIDE }),
+        Plot.text(modelNames, { ...corner, frameAnchor: "top-right", text: (name) => `${name}: with the outcome` }),
+        Plot.text(modelNames, { ...corner, frameAnchor: "bottom-right", text: () => "without" }),
+      ],
+    }),
+    caption:
+      "Cases with the outcome point up, and those without it down. The further apart the two groups lie, the better.",
+  });
+}

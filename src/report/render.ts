@@ -1,0 +1,10 @@
+import type { Result } from "../evaluation/result.js";
+import { auditPage } from "./audit/page.js";
+import { type Page, renderPage } from "./page.js";
+
+const PAGES: Record<Result["kind"], (result: Result) => Page> = { audit: auditPage };
+
+/** The report of a result: one HTML document that runs no script and makes no request. */
+export function renderReport(result: Result): string {
+  return renderPage(PAGES[result.kind](result), result);
+}

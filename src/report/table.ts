@@ -1,0 +1,41 @@
+import type { Interval } from "../stats/interval.js";
+import { bounds, decimal, type NumberFormat } from "./format.js";
+import { type Content, type Html, html } from "./html.js";
+
+export interface Table {
+  caption: Content;
+  columns: string[];
+  /** The first cell of a row is its header. */
+  rows: Content[][];
+  /** Set for a table of sentences rather than of figures. */
+  prose?: boolean;
+  notes?: string[];
+}
+
+/**
+ * On a phone, a table of sentences or of more than three columns becomes one card a row, with each cell labelled.
+ * The roles are spelt out because browsers drop them from a table that is laid out that way.
+ */
+export function table({ caption, columns, rows, prose = false, notes = [] }: Table): Html {
+  const cell = (content: Content, column: number): Html =>
+    column === 0
+      ? html`<th role="rowheader" scope="row">${content}</th>`
+      : html`<td role="cell"><span class="cell-label" aria-hidden="true">${columns[column]}</span>${content}</td>`;
+  const style = `${prose ? "prose" : "figures"}${prose || columns.length > 3 ? " cards" : ""}`;
+  return html`<div class="table"><table role="table" class="${style}">
+<caption>${caption}</caption>
+<thead><tr role="row">${columns.map((name) => html`<th role="columnheader" scope="col">${name}</th>`)}</tr></thead>
+<tbody>${rows.map((row) => html`<tr role="row">${row.map(cell)}</tr>\n`)}</tbody>
+</table>${notes.length > 0 && html`<ul class="notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>`}</div>`;
+}
+
+/** A value with a quieter line under it. */
+export function twoLines(main: Content, aside: Content): Html {
+  return html`${main}${aside && html` <small>${aside}</small>`}`;
+}
+
+/** An estimate over its interval. The table's notes must give the reason for a missing one. */
+export function intervalCell(interval: Interval | null | undefined, format: NumberFormat = decimal): Html {
+  if (!interval) return html`<span class="undefined">not defined</span>`;
+  return twoLines(format(interval.estimate), bounds(interval, format));
+}

@@ -1,0 +1,42 @@
+import type { Warning } from "../base/errors.js";
+import { counted, shortened } from "./format.js";
+import { type Html, html } from "./html.js";
+import type { Section } from "./page.js";
+
+const ON_FIRST_SCREEN = 3;
+const BRIEF_LENGTH = 260;
+
+/** A leak can make the whole answer wrong, so it is never among the warnings that the first screen only counts. */
+function gravestFirst(warnings: Warning[]): Warning[] {
+  const isLeak = ({ code }: Warning): number => Number(code.includes("leak"));
+  return warnings.toSorted((a, b) => isLeak(b) - isLeak(a));
+}
+
+function needsSection(warnings: Warning[]): boolean {
+  return warnings.length > ON_FIRST_SCREEN || warnings.some(({ message }) => message.length > BRIEF_LENGTH);
+}
+
+/** A link beside the answer, which is in view even where the screen is too short for the warnings themselves. */
+export function warningCount(warnings: Warning[]): Html {
+  return warnings.length === 0
+    ? html`<span class="chip">No warnings</span>`
+    : html`<a class="chip caution" href="#warnings">${counted(warnings.length, "warning")}</a>`;
+}
+
+/** The warnings on the first screen, in a bounded space. */
+export function briefWarnings(warnings: Warning[]): Html | null {
+  if (warnings.length === 0) return null;
+  const shown = gravestFirst(warnings).slice(0, ON_FIRST_SCREEN);
+  const all = warnings.length > 1 ? `all ${counted(warnings.length, "warning")}` : "it";
+  return html`<aside id="warnings" class="callout caution" aria-label="Warnings">
+<ul>${shown.map(({ message }) => html`<li>${shortened(message, BRIEF_LENGTH)}</li>`)}</ul>
+${needsSection(warnings) && html`<p><a href="#all-warnings">Read ${all} in full</a></p>`}
+</aside>`;
+}
+
+/** Every warning in full, where the first screen could not hold them. */
+export function warningsSection(warnings: Warning[]): Section | null {
+  if (!needsSection(warnings)) return null;
+  const items = gravestFirst(warnings).map(({ code, message }) => html`<li>${message} <code>${code}</code></li>`);
+  return { id: "all-warnings", title: "Warnings", body: html`<ul class="points">${items}</ul>` };
+}
