@@ -1,8 +1,8 @@
 import type { FitContext } from "../base/context.js";
 import { type FeatureColumn, type Features, featureValues, isDense, type SparseColumn } from "./features.js";
-import { type Matrix, zeros } from "./matrix.js";
-import { chunkRows } from "./moments.js";
-import { multiply } from "./product.js";
+import { type Matrix, pickRows, zeros } from "./matrix.js";
+import { centre, chunkRows } from "./moments.js";
+import { multiply, multiplySmall, transpose } from "./product.js";
 
 type Check = Pick<FitContext, "check">;
 
@@ -13,8 +13,8 @@ interface Block<Column> {
   means: number[];
 }
 
-/** A low-rank term makes every column dense. */
-function plainColumns(features: Features): FeatureColumn[] {
+/** The columns with any low-rank term applied, which makes them all dense. */
+export function plainColumns(features: Features): FeatureColumn[] {
   return features.minus ? features.columns.map((_, j) => featureValues(features, j)) : features.columns;
 }
 
@@ -44,7 +44,7 @@ function byKind(features: Features): { dense: Block<Float32Array>; sparse: Block
 
 /** Centred rows `first` up to `end`, one column a row. */
 function centredChunk(
-  { columns, means }: Block<Float32Array>,
+  { columns, means }: Omit<Block<Float32Array>, "positions">,
   first: number,
   end: number,
   buffer: Float64Array,
@@ -97,7 +97,7 @@ function mixedScatter(sparse: Block<SparseColumn>, dense: Block<Float32Array>, c
 }
 
 /** Sparse columns regrouped by row: the entries of row i lie from `starts[i]` up to `starts[i + 1]`. */
-export function entriesByRow(
+function entriesByRow(
   columns: SparseColumn[],
   rows: number,
 ): { starts: Int32Array; columns: Int32Array; values: Float32Array } {
@@ -160,4 +160,56 @@ export async function crossCovariance(left: Features, right: Features, context: 
 /** The covariance of the columns, with divisor n. */
 export function covariance(features: Features, context: Check): Promise<Matrix> {
   return crossCovariance(features, features, context);
+}
+
+/** X Xᵀ / n for the centred features X: the rows × rows twin of the covariance, with the same positive eigenvalues. */
+export async function rowCovariance(features: Features, context: Check): Promise<Matrix> {
+  const { rows } = features;
+  const { dense, sparse } = byKind(features);
+  const gram = zeros(rows, rows);
+  const { data } = gram;
+  const step = chunkRows(rows);
+  const buffer = new Float64Array(Math.min(step, dense.columns.length) * rows);
+  for (let first = 0; first < dense.columns.length; first += step) {
+    context.check();
+    const end = first + step;
+    const block = { columns: dense.columns.slice(first, end), means: dense.means.slice(first, end) };
+    const chunk = centredChunk(block, 0, rows, buffer);
+    const part = (await multiply(chunk, chunk, { transposeA: true })).data;
+    for (let i = 0; i < data.length; i++) data[i] += part[i] / rows;
+  }
+  for (const { rows: at, values } of sparse.columns) {
+    context.check();
+    for (let i = 0; i < at.length; i++) {
+      for (let j = 0; j < at.length; j++) data[at[i] * rows + at[j]] += (values[i] * values[j]) / rows;
+    }
+  }
+  return sparse.columns.length === 0 ? gram : centre(transpose(centre(gram)));
+}
+
+/** (X − mean) · weights. Each row of the result depends on that row of X alone. */
+export function project(features: Features, mean: Float64Array, weights: Matrix, context?: Check): Matrix {
+  const { rows } = features;
+  const { cols } = weights;
+  const { dense, sparse } = byKind(features);
+  const scores = zeros(rows, cols);
+  const { data } = scores;
+  const block = { columns: dense.columns, means: dense.positions.map((position) => mean[position]) };
+  const denseWeights = pickRows(weights, dense.positions);
+  const step = Math.min(rows, chunkRows(dense.columns.length));
+  const buffer = new Float64Array(step * dense.columns.length);
+  for (let first = 0; first < rows; first += step) {
+    context?.check();
+    const chunk = centredChunk(block, first, Math.min(first + step, rows), buffer);
+    data.set(multiplySmall(chunk, denseWeights, { transposeA: true }).data, first * cols);
+  }
+  const offset = new Float64Array(cols);
+  sparse.columns.forEach(({ rows: at, values }, j) => {
+    context?.check();
+    const position = sparse.positions[j];
+    const weight = weights.data.subarray(position * cols, (position + 1) * cols);
+    for (let k = 0; k < cols; k++) offset[k] += mean[position] * weight[k];
+    for (let i = 0; i < at.length; i++) for (let k = 0; k < cols; k++) data[at[i] * cols + k] += values[i] * weight[k];
+  });
+  return sparse.columns.length === 0 ? scores : centre(scores, offset);
 }

@@ -1,0 +1,39 @@
+import { type Matrix, zeros } from "./matrix.js";
+
+/** A copy of `rows` × `cols` entries, starting at (`top`, `left`). */
+export function blockOf(matrix: Matrix, rows: number, cols: number, top = 0, left = 0): Matrix {
+  const block = zeros(rows, cols);
+  for (let i = 0; i < rows; i++) {
+    const start = (top + i) * matrix.cols + left;
+    for (let j = 0; j < cols; j++) block.data[i * cols + j] = matrix.data[start + j];
+  }
+  return block;
+}
+
+/** The square matrix with these values on its diagonal. */
+export function diagonalMatrix(values: ArrayLike<number>): Matrix {
+  const matrix = zeros(values.length, values.length);
+  for (let i = 0; i < values.length; i++) matrix.data[i * (values.length + 1)] = values[i];
+  return matrix;
+}
+
+/** a + amount · I. */
+export function addToDiagonal({ rows, cols, data }: Matrix, amount: number): Matrix {
+  const shifted = data.slice();
+  for (let i = 0; i < rows; i++) shifted[i * (cols + 1)] += amount;
+  return { rows, cols, data: shifted };
+}
+
+/** The sum of the diagonal. */
+export function traceOf({ rows, cols, data }: Matrix): number {
+  let trace = 0;
+  for (let i = 0; i < rows; i++) trace += data[i * (cols + 1)];
+  return trace;
+}
+
+/** A copy with column j multiplied by `factors[j]`. */
+export function scaleColumns({ rows, cols, data }: Matrix, factors: ArrayLike<number>): Matrix {
+  const scaled = new Float64Array(data.length);
+  for (let i = 0; i < rows; i++) for (let j = 0; j < cols; j++) scaled[i * cols + j] = data[i * cols + j] * factors[j];
+  return { rows, cols, data: scaled };
+}
