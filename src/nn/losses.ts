@@ -1,0 +1,34 @@
+import { pick, tally } from "../base/arrays.js";
+import type { Value } from "./graph.js";
+import { div, mean, mul, neg, sub, sum } from "./operations/arithmetic.js";
+import { logSoftmax, sigmoid, softmax, softplus } from "./operations/functions.js";
+import { gatherRows, oneHot } from "./operations/indexing.js";
+import { concat, reshape } from "./operations/layout.js";
+import { BATCH } from "./shape.js";
+
+/** Each row's cross-entropy in nats, [batch]. Logits are batch × classes, or batch × 1 for the second of two classes. */
+export function rowCrossEntropy(logits: Value, labels: Value): Value {
+  const classes = logits.shape[1];
+  if (classes > 1) return neg(sum(mul(logSoftmax(logits), oneHot(labels, classes)), 1));
+  const logit = reshape(logits, [BATCH]);
+  return sub(softplus(logit), mul(logit, reshape(labels, [BATCH])));
+}
+
+/** The mean cross-entropy for class numbers [batch]. With a weight for each class, [classes], the weighted mean. */
+export function crossEntropy(logits: Value, labels: Value, classWeights?: Value): Value {
+  const losses = rowCrossEntropy(logits, labels);
+  if (!classWeights) return mean(losses);
+  const weights = gatherRows(classWeights, labels);
+  return div(sum(mul(losses, weights)), sum(weights));
+}
+
+/** Batch × classes, from logits as `rowCrossEntropy` takes them. */
+export function probabilities(logits: Value): Value {
+  return logits.shape[1] > 1 ? softmax(logits) : sigmoid(concat([neg(logits), logits]));
+}
+
+/** Weights under which every class present in `rows` counts equally. Probabilities then need recalibrating. */
+export function balancedClassWeights(labels: Int32Array, rows: Int32Array, classes: number): Float32Array {
+  const counts = tally(pick(labels, rows), classes);
+  return Float32Array.from(counts, (count) => rows.length / (classes * Math.max(count, 1)));
+}

@@ -1,0 +1,108 @@
+import { deriveSeed, Random } from "../base/random.js";
+import { type Inputs, readInput } from "./batches.js";
+import { explainDivergence } from "./divergence.js";
+import { gradients } from "./gradients.js";
+import type { Value } from "./graph.js";
+import { NoisePool } from "./noise.js";
+import { concat, reshape } from "./operations/layout.js";
+import type { Source } from "./operations/sources.js";
+import { AdamW, type OptimizerOptions } from "./optimizer.js";
+import { checkLength, initialValues, type ParameterSource, type Weights } from "./parameters.js";
+import { Program, type Run } from "./program.js";
+import { chooseOutputs, type Network, Scope } from "./scope.js";
+import { entries } from "./shape.js";
+
+export interface StepperOptions extends OptimizerOptions {
+  /** Weights to start from, such as pretrained ones. Parameters that are absent start as their layers say. */
+  initial?: Weights;
+  /** Outputs to read back from every step, besides the loss. */
+  watch?: string[];
+}
+
+/** A network's training step (forward pass, backward pass and update) and the state that it changes. */
+export class Stepper {
+  readonly program: Program;
+  private readonly optimizer: AdamW;
+  private readonly watched: string[];
+  private readonly frozen: Weights = {};
+  /** Where each trained parameter lies in the optimiser's vector. */
+  private readonly spans = new Map<string, [number, number]>();
+  private readonly noise = new Map<string, NoisePool>();
+  private readonly lastInputs = new Map<string, Float32Array>();
+  private steps = 0;
+
+  constructor(network: Network, options: StepperOptions, seed: number) {
+    const scope = new Scope(true);
+    this.watched = [...new Set(["loss", ...(options.watch ?? [])])];
+    const outputs = chooseOutputs(network(scope), this.watched);
+    const start = (parameter: ParameterSource): Float32Array => {
+      const { name, shape } = parameter;
+      return checkLength(name, options.initial?.[name] ?? initialValues(parameter, seed), entries(shape));
+    };
+
+    const trained: Array<Value<ParameterSource>> = [];
+    for (const value of scope.sources()) {
+      const { settings } = value;
+      if (settings.kind === "noise") {
+        const random = new Random(deriveSeed(seed, "noise", this.noise.size));
+        this.noise.set(settings.name, new NoisePool(settings.distribution, random));
+      } else if (settings.kind === "parameter") {
+        if (settings.frozen) this.frozen[settings.name] = start(settings);
+        else trained.push(value as Value<ParameterSource>);
+      }
+    }
+    if (trained.length === 0) throw new Error("The network has no parameter to train.");
+    trained.sort((left, right) => +right.settings.decays - +left.settings.decays);
+
+    const flat = new Float32Array(trained.reduce((total, { shape }) => total + entries(shape), 0));
+    let [end, decaying] = [0, 0];
+    for (const { settings, shape } of trained) {
+      flat.set(start(settings), end);
+      this.spans.set(settings.name, [end, end + entries(shape)]);
+      end += entries(shape);
+      if (settings.decays) decaying = end;
+    }
+    this.optimizer = new AdamW(flat, decaying, options);
+    const gradient = concat(gradients(outputs.loss, trained).map((part) => reshape(part, [entries(part.shape)])));
+    this.program = new Program([...this.watched.map((name) => outputs[name]), ...this.optimizer.update(gradient)]);
+  }
+
+  /** One update. Returns the loss and the watched outputs, as they were before it. */
+  async step(run: Run, rows: number, inputs: Inputs, rateFactor = 1): Promise<Record<string, Float32Array>> {
+    this.optimizer.prepare(rateFactor);
+    const results = await run(rows, (source) => this.supply(source, rows, inputs));
+    if (!Number.isFinite(results[0][0])) throw explainDivergence("the loss", this.steps, this.lastInputs);
+    this.optimizer.accept(results.slice(this.watched.length));
+    // A rectifier can hide a NaN from the loss, though not from the gradient.
+    const flat = this.optimizer.weights;
+    for (const [name, [start]] of this.spans) if (Number.isNaN(flat[start])) this.rejectGradient(name);
+    this.steps++;
+    return Object.fromEntries(this.watched.map((name, i) => [name, results[i]]));
+  }
+
+  /** A copy of the current weights, all of them finite. */
+  weights(): Weights {
+    const weights = { ...this.frozen };
+    for (const [name, span] of this.spans) {
+      const values = this.optimizer.weights.slice(...span);
+      for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) this.rejectGradient(name);
+      weights[name] = values;
+    }
+    return weights;
+  }
+
+  private rejectGradient(name: string): never {
+    throw explainDivergence(`the gradient of ${name}`, this.steps, this.lastInputs);
+  }
+
+  private supply({ kind, name, shape }: Source, rows: number, inputs: Inputs): Float32Array | undefined {
+    if (kind === "noise") return this.noise.get(name)?.next(entries(shape, rows));
+    if (kind === "parameter") {
+      const span = this.spans.get(name);
+      return span ? this.optimizer.weights.subarray(...span) : this.frozen[name];
+    }
+    const given = readInput(inputs, name);
+    if (given) this.lastInputs.set(name, given);
+    return given ?? this.optimizer.supply(name);
+  }
+}

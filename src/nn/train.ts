@@ -1,0 +1,100 @@
+import type { FitContext } from "../base/context.js";
+import { deriveSeed, Random } from "../base/random.js";
+import { batchCount, drawBatches, type Inputs } from "./batches.js";
+import { DivergenceError } from "./divergence.js";
+import { pause } from "./pacing.js";
+import type { Weights } from "./parameters.js";
+import { constantRate, type Schedule } from "./schedules.js";
+import type { Network } from "./scope.js";
+import { Stepper, type StepperOptions } from "./stepper.js";
+
+/** Where training stands. Steps and epochs count from 0. */
+export interface StepInfo {
+  step: number;
+  /** The number of steps if training does not stop early. */
+  steps: number;
+  epoch: number;
+  /** For the caller's own draws: augmentation, mismatched pairs. */
+  random: Random;
+}
+
+/** A loss, lower being better, alone or with more weights to keep in the checkpoint, such as a calibrated operator. */
+export type Validation = number | { loss: number; keep: Weights };
+
+export interface TrainOptions extends StepperOptions {
+  /** The training rows. List a row several times to oversample it. */
+  rows: Int32Array;
+  /** The network's inputs for some of those rows. The arrays may be reused from step to step. */
+  fill(rows: Int32Array, info: StepInfo): Inputs;
+  epochs: number;
+  /** Batches are evened out to about this size. "all" is one batch of `rows`, in their order. */
+  batchSize: number | "all";
+  schedule?: Schedule;
+  /** Receives the loss and the outputs named in `watch`. */
+  onStep?(outputs: Record<string, Float32Array>, info: StepInfo): void;
+  /** Scores the weights after so many epochs. The best are returned; without this, the last are. */
+  validate?(weights: Weights, epochs: number): Validation | Promise<Validation>;
+  /** Epochs between validations; 1 by default. The last epoch is always validated. */
+  validateEvery?: number;
+  /** Epochs before the first validation, so that a checkpoint cannot come from a warm-up. */
+  minEpochs?: number;
+  /** Stop after so many validations in a row without a new best. */
+  patience?: number;
+  /** The finished share of `epochs`, from 0 to 1. */
+  onProgress?(done: number): void;
+  threads?: number;
+}
+
+export interface Trained {
+  weights: Weights;
+  /** How many epochs `weights` were trained for. */
+  bestEpoch: number;
+  /** One entry for each epoch that ran. */
+  history: Array<{ trainingLoss: number; validationLoss: number | null }>;
+}
+
+/** Minimises the network's output `loss` with AdamW. The same seed gives the same weights. */
+export async function train(network: Network, options: TrainOptions, context: FitContext): Promise<Trained> {
+  const { rows, epochs, batchSize, validate, schedule = constantRate } = options;
+  const { validateEvery = 1, minEpochs = 0, patience = Infinity } = options;
+  if (rows.length === 0 || !(epochs >= 1) || !(batchSize === "all" || batchSize >= 1)) {
+    throw new Error("Training needs at least one row, one epoch and one row in a batch.");
+  }
+  const stepper = new Stepper(network, options, context.seed);
+  const order = new Random(deriveSeed(context.seed, "batches"));
+  const random = new Random(deriveSeed(context.seed, "fill"));
+  const steps = epochs * batchCount(rows.length, batchSize);
+  const history: Trained["history"] = [];
+
+  return stepper.program.use(async (run) => {
+    let best: { weights: Weights; bestEpoch: number } | undefined;
+    let [step, stale, bestLoss] = [0, 0, Infinity];
+    for (let epoch = 0; epoch < epochs && !(best && stale > 0 && stale >= patience); epoch++) {
+      const record: Trained["history"][number] = { trainingLoss: 0, validationLoss: null };
+      history.push(record);
+      for (const batch of drawBatches(rows, batchSize, order)) {
+        await pause(context);
+        const info = { step, steps, epoch, random };
+        const outputs = await stepper.step(run, batch.length, options.fill(batch, info), schedule(step, steps));
+        record.trainingLoss += (outputs.loss[0] * batch.length) / rows.length;
+        options.onStep?.(outputs, info);
+        step++;
+        options.onProgress?.(step / steps);
+      }
+
+      const done = epoch + 1;
+      if (!validate || !(done >= epochs || (done >= minEpochs && done % validateEvery === 0))) continue;
+      const weights = stepper.weights();
+      const outcome = await validate(weights, done);
+      const { loss, keep } = typeof outcome === "number" ? { loss: outcome, keep: {} } : outcome;
+      record.validationLoss = loss;
+      stale++;
+      if (loss < bestLoss) [best, bestLoss, stale] = [{ weights: { ...weights, ...keep }, bestEpoch: done }, loss, 0];
+    }
+    if (step < steps) options.onProgress?.(1);
+    if (validate && !best) {
+      throw new DivergenceError("The validation loss was never finite. Its rows may be absent or hold missing values.");
+    }
+    return { ...(best ?? { weights: stepper.weights(), bestEpoch: epochs }), history };
+  }, options.threads);
+}

@@ -1,0 +1,45 @@
+import { createHash } from "node:crypto";
+import { openSession, type Session } from "./session.js";
+
+const MOST_SESSIONS = 48;
+const MOST_BYTES = 128 * 2 ** 20;
+
+/** Sessions that nobody is using, least recently used first. */
+const idle: Array<{ key: string; session: Session; bytes: number }> = [];
+
+/** A model's bytes, hashed once. */
+export interface ModelFile {
+  bytes: Uint8Array;
+  hash: string;
+}
+
+export interface Loan {
+  session: Session;
+  /** A session never frees its working memory, so the borrower says roughly how much that has become. */
+  giveBack(workingBytes: number): Promise<void>;
+}
+
+export function modelFile(bytes: Uint8Array): ModelFile {
+  return { bytes, hash: createHash("sha256").update(bytes).digest("base64") };
+}
+
+/** Compiling costs as much as a whole small fit, so sessions are kept, within a bound on their number and memory. */
+export async function borrowSession(model: ModelFile, threads = 1): Promise<Loan> {
+  const key = `${threads}/${model.hash}`;
+  const position = idle.findLastIndex((entry) => entry.key === key);
+  const entry =
+    position >= 0 ? idle.splice(position, 1)[0] : { key, session: await openSession(model.bytes, threads), bytes: 0 };
+  return {
+    session: entry.session,
+    async giveBack(workingBytes) {
+      entry.bytes = Math.max(entry.bytes, workingBytes + model.bytes.length);
+      if (entry.bytes > MOST_BYTES) return entry.session.release();
+      idle.push(entry);
+      while (idle.length > MOST_SESSIONS || idleSessions().bytes > MOST_BYTES) await idle.shift()?.session.release();
+    },
+  };
+}
+
+export function idleSessions(): { count: number; bytes: number } {
+  return { count: idle.length, bytes: idle.reduce((total, { bytes }) => total + bytes, 0) };
+}
