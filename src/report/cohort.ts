@@ -8,7 +8,7 @@ import { table, twoLines } from "./table.js";
 export function outcomeCell({ classes, positive }: CohortSummary, classCounts: number[]): Content {
   if (positive === null) return classCounts.map(count).join(" / ");
   const events = classCounts[classes.indexOf(positive)];
-  return twoLines(count(events), percent(events / (classCounts[0] + classCounts[1])));
+  return `${count(events)} (${percent(events / (classCounts[0] + classCounts[1]), 0)})`;
 }
 
 /** The header over `outcomeCell`. */
@@ -27,7 +27,7 @@ export function cohortSection(result: Result): Section {
   const { cohort } = result;
   const body = html`<p>The cohort has ${counted(cohort.rows, "row")} from ${counted(cohort.patients, "patient")}.
 The outcome is ${outcomeName(cohort)}.
-${cohort.unlabelled > 0 && `Left out for want of a label: ${counted(cohort.unlabelled, "row")}.`}
+${cohort.unlabelled > 0 && `It leaves out ${counted(cohort.unlabelled, "row")} with no label.`}
 ${cohort.site !== null && `Sites are named by ${quoted(cohort.site)}.`}
 No patient is on both sides of any split.</p>
 ${viewTable(cohort)}

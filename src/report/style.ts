@@ -1,7 +1,7 @@
 const BASE = `
 :root { --ink: #1c2733; --quiet: #55616e; --rule: #d9dee4; --wash: #f4f6f9; --accent: #005a9c; }
 * { box-sizing: border-box; }
-html { font: 16px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", Arial, sans-serif;
+html { font: 16px/1.5 -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Liberation Sans", Arial, sans-serif;
   -webkit-text-size-adjust: 100%; }
 body { max-width: 62rem; margin: 0 auto; padding: 0 2rem 3rem; color: var(--ink); background: #fff;
   overflow-wrap: anywhere; }
@@ -48,12 +48,14 @@ const SUMMARY = `
 .callout.alarm { border-color: #b3360b; background: #fdf0ea; }
 .callout ul { margin: 0; padding-left: 1rem; }
 .callout p { margin: .2rem 0 0 1rem; }
-.tiles { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: .75rem; margin: 0 0 1rem; }
-.tiles > div { padding: .7rem 1rem; border: 1px solid var(--rule); border-radius: 6px; }
+.tiles { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 0 .75rem; margin: 0 0 1rem; }
+.tiles > div { display: grid; grid-row: span 2; grid-template-rows: subgrid;
+  padding: .7rem 1rem; border: 1px solid var(--rule); border-radius: 6px; }
 .tiles dt, .tiles span { color: var(--quiet); font-size: .85rem; }
 .tiles dd { margin: 0; }
 .tiles b { display: block; font-size: 1.7rem; line-height: 1.3; }
 .summary h2 { margin: .5rem 0 .2rem; font-size: 1rem; }
+@media (min-width: 54.01rem) { .summary .pair { grid-template-columns: 9fr 10fr; } }
 .summary figure { margin: .5rem 0 0; }
 `;
 
@@ -65,20 +67,23 @@ th, td { padding: .4rem 0 .4rem .9rem; border-bottom: 1px solid var(--rule); tex
 td, thead th { overflow-wrap: break-word; }
 thead th { border-bottom-color: var(--ink); color: var(--quiet); font-size: .82rem; font-weight: 600;
   vertical-align: bottom; }
-tbody th { min-width: 5rem; max-width: 28rem; font-weight: 400; }
+tbody th { min-width: 7.5rem; max-width: 28rem; font-weight: 400; }
+.pair tbody th { min-width: 4rem; }
 th:first-child { padding-left: 0; text-align: left; }
 .figures td small { white-space: nowrap; }
 .prose :is(th, td) { text-align: left; }
 .prose tbody th { width: 34%; }
 .prose td:nth-child(2) { white-space: nowrap; }
 .cell-label { display: none; }
-.undefined { color: var(--quiet); font-style: italic; }
+.absent { color: var(--quiet); font-style: italic; }
 .notes { margin: .5rem 0 0; padding-left: 1.1rem; }
 `;
 
 const FIGURES = `
 figure { margin: 1rem 0; }
-.figure-title { margin: 0 0 .2rem; font-weight: 600; }
+figcaption { margin-top: .3rem; }
+div + figure { margin-top: 0; }
+.figure-title { margin: 0 0 .4rem; font-weight: 600; }
 .plot { display: block; width: 100%; max-width: 420px; height: auto; font-family: inherit; font-size: 11.5px; }
 .legend { display: flex; flex-wrap: wrap; gap: .1rem 1rem; margin: .3rem 0; padding: 0; list-style: none;
   font-size: .85rem; }
@@ -103,23 +108,25 @@ const PHONE = `
   .tiles b { font-size: 1.3rem; }
   .terms dd { margin-bottom: .4rem; }
   .manuscript { padding: .8rem .9rem .2rem; }
-  .cards, .cards :is(caption, tbody) { display: block; }
+  .forest p { margin: .3rem 0 .1rem; }
+  table { font-size: .88rem; }
+  th, td { padding-left: .5rem; }
+  tbody th { min-width: 6.8rem; }
+  .figures td small { white-space: normal; }
+  .cards, .cards :is(caption, tbody, tr, th, td) { display: block; }
   .cards thead { display: none; }
-  .cards tr { display: grid; grid-template-columns: repeat(auto-fit, minmax(6.4rem, 1fr)); gap: .35rem .5rem;
-    padding: .55rem 0; border-top: 1px solid var(--rule); }
-  .cards:has(td:nth-child(5)):not(:has(td:nth-child(6))) tr { grid-template-columns: repeat(2, minmax(0, 1fr)); }
-  .cards :is(th, td) { padding: 0; border: 0; text-align: left; overflow-wrap: anywhere; }
-  .cards td small { white-space: normal; }
-  .cards tbody th { grid-column: 1 / -1; width: auto; max-width: none; font-weight: 600; }
-  .cards.prose tr { display: block; }
-  .figures .cell-label { color: var(--quiet); font-size: .78rem; }
-  .figures.cards .cell-label { display: block; }
+  .cards tr { padding: .5rem 0; border-top: 1px solid var(--rule); }
+  .cards :is(th, td) { padding: .1rem 0; border: 0; }
+  .cards tbody th { width: auto; max-width: none; font-weight: 600; }
+  .cards th small { display: inline; }
+  .cards.figures td { display: grid; grid-template-columns: minmax(0, 1fr) auto 7.4rem; gap: .4rem; align-items: baseline; }
+  .cards.figures .cell-label { display: block; color: var(--quiet); text-align: left; overflow-wrap: anywhere; }
 }
 `;
 
 const PRINT = `
 @page { size: A4; margin: 16mm 15mm;
-  @bottom-right { content: counter(page) " / " counter(pages); color: #55616e; font: 8pt system-ui, sans-serif; } }
+  @bottom-right { content: counter(page) " / " counter(pages); color: #55616e; font: 8pt Arial, sans-serif; } }
 @media print {
   html { font-size: 9.5pt; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
   body { max-width: none; padding: 0 1px; }
@@ -131,7 +138,7 @@ const PRINT = `
   .pair { gap: 0 2rem; }
   .plot { max-width: 320px; }
   .forest { grid-template-columns: fit-content(16rem) minmax(0, 320px); }
-  .summary .forest { display: block; }
+  .summary .pair { grid-template-columns: 2fr 3fr; }
   details:not([open]) { display: none; }
 }
 `;

@@ -13,7 +13,7 @@ export interface Table {
 }
 
 /**
- * On a phone, a table of sentences or of more than three columns becomes one card a row, with each cell labelled.
+ * On a phone, a table of sentences or of more than four columns becomes one card a row, with each cell labelled.
  * The roles are spelt out because browsers drop them from a table that is laid out that way.
  */
 export function table({ caption, columns, rows, prose = false, notes = [] }: Table): Html {
@@ -21,7 +21,7 @@ export function table({ caption, columns, rows, prose = false, notes = [] }: Tab
     column === 0
       ? html`<th role="rowheader" scope="row">${content}</th>`
       : html`<td role="cell"><span class="cell-label" aria-hidden="true">${columns[column]}</span>${content}</td>`;
-  const style = `${prose ? "prose" : "figures"}${prose || columns.length > 3 ? " cards" : ""}`;
+  const style = `${prose ? "prose" : "figures"}${prose || columns.length > 4 ? " cards" : ""}`;
   return html`<div class="table"><table role="table" class="${style}">
 <caption>${caption}</caption>
 <thead><tr role="row">${columns.map((name) => html`<th role="columnheader" scope="col">${name}</th>`)}</tr></thead>
@@ -36,6 +36,6 @@ export function twoLines(main: Content, aside: Content): Html {
 
 /** An estimate over its interval. The table's notes must give the reason for a missing one. */
 export function intervalCell(interval: Interval | null | undefined, format: NumberFormat = decimal): Html {
-  if (!interval) return html`<span class="undefined">not defined</span>`;
+  if (!interval) return html`<span class="absent">not defined</span>`;
   return twoLines(format(interval.estimate), bounds(interval, format));
 }

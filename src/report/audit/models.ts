@@ -11,8 +11,8 @@ export const MODELS: Record<string, string> = {
 
 export const MODEL_ORDER: string[] = Object.keys(MODELS);
 
-/** The two gains over "expert", by their key in an evaluation. */
+/** The two gains over "expert", by their key in an evaluation. Their intervals are solid, so that the ends show. */
 export const GAINS: Array<{ key: "raw" | "residual"; series: Series }> = (["raw", "residual"] as const).map((key) => ({
   key,
-  series: seriesAt(MODEL_ORDER.indexOf(`expert+${key}`), `expert+${key}`),
+  series: { ...seriesAt(MODEL_ORDER.indexOf(`expert+${key}`), `expert+${key}`), dash: undefined },
 }));

@@ -29,7 +29,7 @@ function checks(result: Result): Content[][] {
   return [
     [
       `Does the test find information beyond the expert features${givenSite ? " and the site" : ""}?`,
-      answer(p <= TEST_LEVEL),
+      answer(p < TEST_LEVEL),
       `Statistic ${decimal(statistic, 2)}, one-sided ${pValue(p)}, against a level of ${TEST_LEVEL}. Nonlinear functions of the expert features explain ${percent(reuseShare, 0)} of what the combined model adds (the reuse share); the test is stricter when that is high.`,
     ],
     [
@@ -47,7 +47,9 @@ function checks(result: Result): Content[][] {
       planted ? answer(verdict.reason === "sufficient") : "Not tried",
       planted
         ? `A simulated raw effect worth twice the margin was found in ${planted.found} of ${planted.tries} tries.`
-        : "The verdict did not depend on it.",
+        : verdict.reason === "sufficient"
+          ? "The raw columns are so close to the expert features that there was nothing to plant a signal in."
+          : "The verdict did not depend on it.",
     ],
   ];
 }

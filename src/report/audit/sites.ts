@@ -11,6 +11,9 @@ import { gainFigure } from "./gain-figure.js";
 import { GAINS, MODEL_ORDER } from "./models.js";
 import { FEWEST_CASES, readingLabel, unseenSites } from "./transfer.js";
 
+/** With more unseen sites than this, their full tables start folded away, and print only once opened. */
+const MOST_UNFOLDED = 2;
+
 /** The gain at each site: first those that the models never saw, then each training site's held-out patients. */
 export function sitesSection(result: Result): Section | null {
   const unseen = unseenSites(result);
@@ -24,7 +27,7 @@ ${siteGains(unseen, result)}
 <p class="aside"><b>Held:</b> the interval lies above zero. <b>Shrank:</b> it lies under the internal interval.
 <b>Vanished:</b> it includes zero, and rules out both the internal gain and one that matters. <b>Reversed:</b> it lies
 under zero. No reading is made of a site with fewer than ${FEWEST_CASES} cases outside its commonest class.</p>
-${unseen.map(siteDetails)}`
+${unseen.map((site) => siteDetails(site, unseen.length <= MOST_UNFOLDED))}`
   }
 ${
   result.sites.length > 0 &&
@@ -87,8 +90,8 @@ function sharedNotes(sites: Evaluation[]): string[] {
   });
 }
 
-function siteDetails(site: Evaluation): Html {
-  return html`<details><summary>All metrics and curves at ${quoted(site.name)} (${site.kind})</summary>
+function siteDetails(site: Evaluation, unfolded: boolean): Html {
+  return html`<details${unfolded && " open"}><summary>All metrics and curves at ${quoted(site.name)}</summary>
 ${metricTables(site, `${counted(site.patients, "patient")} at ${quoted(site.name)}, with 95% intervals.`)}
 ${curveFigures(site, MODEL_ORDER)}</details>`;
 }

@@ -49,7 +49,7 @@ ${
     ? [
         tile("Gain: log loss saved", `${nats(gain.estimate)} nats`, `95% CI ${bounds(gain, nats)}`),
         tile(
-          "As a share of the outcome’s uncertainty",
+          "Share of the outcome’s uncertainty",
           share(gain.estimate),
           `95% CI ${bounds(gain, share)}; matters from ${marginShare(verdict)}`,
         ),

@@ -17,7 +17,7 @@ export interface Finding {
 export function findingOf(result: Result): Finding {
   const finding = WORDINGS[verdictOf(result).reason](termsOf(result));
   const { clause } = transferOf(result);
-  const joint = /, but |: /.test(finding.headline) ? ", and" : ", but";
+  const joint = finding.headline.includes(" but ") ? ", and" : ", but";
   return {
     ...finding,
     headline: `${finding.headline}${clause ? `${joint} ${clause}` : ""}.`,
@@ -34,7 +34,11 @@ interface Terms {
   p: string;
   /** How the gain's interval lies against zero and the margin. */
   size: string;
+  /** " in 4 of 5 tries"; empty where no signal was planted. */
   planted: string;
+  /** Whether the gain's interval lies above zero. */
+  gained: boolean;
+  /** Whether some site was kept out of training. */
   validated: boolean;
 }
 
@@ -47,6 +51,7 @@ function termsOf(result: Result): Terms {
     p: pValue(p),
     size: sizeSentence(result),
     planted: planted ? ` in ${planted.found} of ${planted.tries} tries` : "",
+    gained: (result.evaluations[0].gains?.raw?.low ?? 0) > 0,
     validated: unseenSites(result).length > 0,
   };
 }
@@ -74,14 +79,14 @@ const WORDINGS: Record<Verdict["reason"], (terms: Terms) => Finding> = {
   sufficient: ({ outcome, givenSite, known, p, planted }) => ({
     label: "Expert features suffice",
     headline: `For these models and this cohort, the raw data adds nothing that matters to the expert features in predicting ${outcome}${givenSite}`,
-    meaning: `The test found no information beyond ${known} (${p}), and the gain’s whole interval lies under the smallest gain that matters. The audit could have found one: it detected a planted signal${planted}.`,
+    meaning: `The test found no information beyond ${known} (${p}), and the gain’s whole interval lies under the smallest gain that matters. ${planted ? `The audit could have found one: it detected a planted signal${planted}.` : "The raw columns are close to copies of the expert features."}`,
     next: "Prefer the simpler expert model here. Other raw data, or other kinds of model, could still add something.",
   }),
-  "same-information": ({ outcome, known, p }) => ({
+  "same-information": ({ outcome, givenSite, known, p }) => ({
     label: "Inconclusive: same information",
-    headline: `The raw data seems to help predict ${outcome}, but it may only restate what ${known} already hold`,
-    meaning: `This looks like the same information, used better: the test found nothing beyond ${known} (${p}), and part of what the combined model gained can be rebuilt from them.`,
-    next: "Add nonlinear terms or interactions of the expert features to the expert view, and audit again.",
+    headline: `The raw data helps to predict ${outcome}, but it may only restate what ${known} already hold`,
+    meaning: `Predictions improved, but the test did not establish information beyond ${known} (${p}). This may be the same information, used better.`,
+    next: `${givenSite ? "See whether the gain remains within each site. If so, add" : "Add"} nonlinear terms or interactions of the expert features to the expert view, and audit again.`,
   }),
   "no-gain": ({ outcome, givenSite, known, p }) => ({
     label: "Inconclusive: no gain",
@@ -89,9 +94,11 @@ const WORDINGS: Record<Verdict["reason"], (terms: Terms) => Finding> = {
     meaning: `The test found something that ${known} could not account for (${p}), yet the model with both views did no better on patients that it had not seen.`,
     next: "Audit again with more patients, or with fewer raw columns chosen without looking at the outcome.",
   }),
-  "too-few-patients": ({ outcome, givenSite, known, p }) => ({
+  "too-few-patients": ({ outcome, givenSite, known, p, gained }) => ({
     label: "Inconclusive: too few patients",
-    headline: `There are too few patients to tell whether the raw data adds to the expert features in predicting ${outcome}${givenSite}`,
+    headline: gained
+      ? `The raw data helps to predict ${outcome}, but there are too few patients to tell whether it holds new information${givenSite}`
+      : `There are too few patients to tell whether the raw data adds to the expert features in predicting ${outcome}${givenSite}`,
     meaning: `The test did not establish information beyond ${known} (${p}), but the gain’s interval leaves room for a gain that matters. This is not evidence that the raw data is useless.`,
     next: "Audit again with more patients, above all with the rarer outcome. Four times as many roughly halve the interval.",
   }),

@@ -37,7 +37,7 @@ export function forest({ rows, references, axisLabel, describe }: Forest): Html 
     const description = shown.map((item) => `${item.series.name}: ${describe(item)}`).join("; ");
     return draw(description || "Not defined", {
       ...SIDES,
-      height: 14 + 12 * intervals.length,
+      height: 20 + 10 * intervals.length,
       marginTop: 0,
       marginBottom: 0,
       x: { domain, axis: null },
@@ -45,7 +45,7 @@ export function forest({ rows, references, axisLabel, describe }: Forest): Html 
       marks: [
         references.map(({ series, at }) => Plot.ruleX([at], strokeOf(series))),
         shown.map(({ series, ...point }) => [
-          Plot.ruleY([point], { y: "y", x1: "low", x2: "high", ...strokeOf(series) }),
+          Plot.ruleY([point], { y: "y", x1: "low", x2: "high", stroke: series.color, strokeWidth: 2 }),
           Plot.dot([point], { y: "y", x: "estimate", fill: series.color, symbol: series.symbol, r: 4 }),
         ]),
         shown.length === 0 ? Plot.text(["not defined"], { frameAnchor: "right" }) : null,
