@@ -1,4 +1,6 @@
 // Inner loops, compiled by AssemblyScript to WebAssembly SIMD. Arguments of type usize are byte offsets.
 export { factorCholesky, productOfRows, substitute } from "./linalg";
 export { accumulateReflections, diagonalise, tridiagonalise } from "./linalg-eigen";
-export { dot } from "./vectors";
+export * from "./losses";
+export * from "./trees";
+export { addColumns, addSparseColumns, dotColumns, dotSparseColumns } from "./vectors";

@@ -37,3 +37,9 @@ export function tally(codes: ArrayLike<number>, size: number): number[] {
   for (let i = 0; i < codes.length; i++) counts[codes[i]]++;
   return counts;
 }
+
+export function dot(a: Float64Array, b: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
+  return total;
+}

@@ -1,0 +1,129 @@
+import { mean, pick, range } from "../../base/arrays.js";
+import type { FitContext, Step } from "../../base/context.js";
+import type { Features } from "../../linalg/features.js";
+import { type Matrix, tabulate } from "../../linalg/matrix.js";
+import { fitLogistic, probabilitiesFromLogits } from "../../stats/logistic.js";
+import type { Learned, Problem } from "./learner.js";
+import { fitLinear, type LinearModel, linearScores } from "./linear.js";
+import { fitTrees, type TreeModel, type TreeSettings, treeScores } from "./trees.js";
+
+type Member = LinearModel | TreeModel;
+
+/** One logit: a weighted sum of the learners' logits. */
+interface Blend {
+  members: Member[];
+  weights: number[];
+  intercept: number;
+}
+
+/** Ridge, lasso and boosted trees, blended. With several classes, each is learned against the rest. */
+export interface Ensemble extends Step {
+  type: "ensemble";
+  version: 1;
+  width: number;
+  blends: Blend[];
+}
+
+export interface Training {
+  features: Features;
+  labels: Int32Array;
+  classes: number;
+  /** As in `Problem`. */
+  folds: Int32Array;
+}
+
+export interface FittedEnsemble {
+  model: Ensemble;
+  /** The mean log loss of the blends on the validation rows. */
+  validationLoss: number;
+}
+
+const SHARED_TREE_SETTINGS = {
+  ridge: 5,
+  leastCurvature: 2,
+  rowShare: 0.6,
+  columnsPerTree: (width: number): number => Math.max(8, Math.min(width / 3, 4 * Math.sqrt(width))),
+  mostRounds: 1000,
+  patience: 20,
+};
+
+/** Shallow trees for nearly additive effects, deep ones for interactions. */
+const TREE_CANDIDATES: TreeSettings[] = [
+  { ...SHARED_TREE_SETTINGS, depth: 2, rate: 0.15 },
+  { ...SHARED_TREE_SETTINGS, depth: 5, rate: 0.08 },
+];
+
+/** The prior precision of each blend weight around an equal share, which keeps small cohorts near a plain average. */
+const BLEND_PRECISION = 20;
+
+/** The class that each logit stands for. */
+export function modelledClasses(classes: number): number[] {
+  return classes === 2 ? [1] : [...range(classes)];
+}
+
+/** `leading` is the ensemble of the first columns by themselves, whose penalties they keep. */
+export function fitEnsemble(training: Training, context: FitContext, leading?: Ensemble): FittedEnsemble {
+  const { features, labels, classes, folds } = training;
+  const bins = features.rows < 5000 ? 32 : 64;
+  const fits = modelledClasses(classes).map((modelled, output) => {
+    const targets = Float32Array.from(labels, (label) => Number(label === modelled));
+    const problem: Problem = { features, targets, folds, loss: "logistic" };
+    const linear = (["ridge", "lasso"] as const).map((learner, index) => {
+      const alone = leading?.blends[output].members[index] as LinearModel | undefined;
+      const anchor = leading && alone && { columns: leading.width, strength: alone.strength };
+      return fitLinear(learner, problem, context, anchor);
+    });
+    return blend([...linear, fitTrees(problem, bins, TREE_CANDIDATES, context)], problem);
+  });
+  return {
+    model: { type: "ensemble", version: 1, width: features.columns.length, blends: fits.map((fit) => fit.blend) },
+    validationLoss: mean(fits.map((fit) => fit.loss)),
+  };
+}
+
+/** Non-negative weights, fitted to the validation scores. A learner that earns a negative weight is dropped. */
+function blend(learned: Array<Learned<Member>>, { targets, folds }: Problem): { blend: Blend; loss: number } {
+  const rows = range(folds.length).filter((row) => folds[row] >= 0);
+  const scores = learned.map(({ validation }) => pick(validation, rows));
+  // Around the base rate, so that the weights change the spread of the logits and not their level.
+  const centre = Math.log((mean(targets) + 1e-3) / (1 - mean(targets) + 1e-3));
+  const share = 1 / learned.length;
+  for (let kept = [...learned.keys()]; ; ) {
+    const design = tabulate(rows.length, kept.length, (i, j) => scores[kept[j]][i] - centre);
+    const offset = Float64Array.from(rows, (_, i) =>
+      kept.reduce((total, member) => total + share * (scores[member][i] - centre), centre),
+    );
+    const fit = fitLogistic({ design, targets: pick(targets, rows), offset, precision: BLEND_PRECISION });
+    const weights = learned.map((_, member) =>
+      kept.includes(member) ? share + fit.coefficients[kept.indexOf(member)] : 0,
+    );
+    const least = Math.min(...weights);
+    if (least < 0) {
+      kept = kept.filter((member) => weights[member] !== least);
+      continue;
+    }
+    const intercept = weights.reduce((total, weight) => total - weight * centre, centre);
+    return { blend: { members: learned.map(({ model }) => model), weights, intercept }, loss: fit.loss / rows.length };
+  }
+}
+
+/** Rows × classes. */
+export function ensembleProbabilities({ blends }: Ensemble, features: Features): Matrix {
+  const logits = blends.map(({ members, weights, intercept }) => {
+    const total = new Float64Array(features.rows).fill(intercept);
+    for (const [index, member] of members.entries()) {
+      if (weights[index] === 0) continue;
+      const scores = member.learner === "trees" ? treeScores(member, features) : linearScores(member, features);
+      for (let i = 0; i < total.length; i++) total[i] += weights[index] * scores[i];
+    }
+    return total;
+  });
+  return probabilitiesFromLogits(logits);
+}
+
+/** Each learner's share of the blend, averaged over classes. */
+export function learnerShares({ blends }: Ensemble): Record<string, number> {
+  const totals = blends[0].members.map((_, index) => mean(blends.map(({ weights }) => weights[index])));
+  const total = totals.reduce((a, b) => a + b) || 1;
+  return Object.fromEntries(blends[0].members.map(({ learner }, index) => [learner, totals[index] / total]));
+}

@@ -1,0 +1,131 @@
+import { range } from "../../base/arrays.js";
+import type { FitContext } from "../../base/context.js";
+import { Random } from "../../base/random.js";
+import type { Features } from "../../linalg/features.js";
+import { type Allocate, withScratch } from "../../linalg/scratch.js";
+import { type Binning, fitBinning, loadBins } from "./bins.js";
+import { type LearnerKernels, padded } from "./kernels.js";
+import { type Learned, Objective, type Problem } from "./learner.js";
+
+/** The average of one boosted model for each validation fold, all stopped at the same round. */
+export interface TreeModel {
+  learner: "trees";
+  binning: Binning;
+  depth: number;
+  intercept: number;
+  /** The average divides the trees' sum by this. */
+  copies: number;
+  /** Tree after tree, in the layout of `kernels/trees.ts`. */
+  trees: Int32Array;
+}
+
+export interface TreeSettings {
+  depth: number;
+  rate: number;
+  /** Added to a leaf's summed curvature. */
+  ridge: number;
+  leastCurvature: number;
+  rowShare: number;
+  /** How many of the given number of columns each tree may use. */
+  columnsPerTree(width: number): number;
+  mostRounds: number;
+  patience: number;
+}
+
+export interface LearnedTrees extends Learned<TreeModel> {
+  /** The summed split gain of each feature column. */
+  importance: Float64Array;
+}
+
+/** Histogram gradient-boosted trees. Validation picks one of the candidate settings, and the number of rounds. */
+export function fitTrees(
+  problem: Problem,
+  bins: number,
+  candidates: TreeSettings[],
+  context: FitContext,
+): LearnedTrees {
+  const binning = fitBinning(problem.features, bins);
+  return withScratch((allocate, kernels: LearnerKernels) => {
+    loadBins(binning, problem.features, allocate, kernels);
+    const fits = candidates.map((settings) => boost(problem, binning, settings, allocate, kernels, context));
+    return fits.reduce((best, fit) => (fit.loss < best.loss ? fit : best));
+  });
+}
+
+function boost(
+  problem: Problem,
+  binning: Binning,
+  settings: TreeSettings,
+  allocate: Allocate,
+  kernels: LearnerKernels,
+  { seed, check }: FitContext,
+): LearnedTrees & { loss: number } {
+  const { depth, rowShare, mostRounds, patience } = settings;
+  const objective = new Objective(problem, allocate, kernels);
+  const { folds, slopes, length } = objective;
+  const random = new Random(seed);
+  const width = binning.columns.length;
+  const drawn = Math.min(width, padded(settings.columnsPerTree(width)));
+  const order = range(width);
+  const chosen = allocate(Int32Array, padded(Math.max(1, drawn))).fill(width);
+  const treeWords = 2 << depth;
+  const trees = allocate(Int32Array, mostRounds * folds.length * treeWords);
+  const gains = allocate(Float32Array, width + 1);
+  const histograms = allocate(Float32Array, depth * chosen.length * binning.size * 2);
+  kernels.useBuffers(allocate(Int32Array, 4 * length).byteOffset, histograms.byteOffset, gains.byteOffset);
+  kernels.useSettings(problem.loss === "logistic", depth, settings.rate, settings.ridge, settings.leastCurvature);
+
+  const treeAt = (round: number, fold: number): number =>
+    trees.byteOffset + 4 * treeWords * (round * folds.length + fold);
+  const bestScores = folds.map(({ scores }) => scores.slice());
+  let best = { loss: objective.validationLoss(), rounds: 0 };
+  // Gains too small to matter do not prolong the search.
+  const worthwhile = 2e-5 * best.loss;
+  for (let round = 0, lastGain = 0; round < mostRounds && round < lastGain + patience; round++) {
+    check();
+    for (const [index, { scores, train }] of folds.entries()) {
+      for (let i = 0; i < drawn; i++) {
+        const j = i + random.integer(width - i);
+        chosen[i] = order[j];
+        order[j] = order[i];
+        order[i] = chosen[i];
+      }
+      objective.loss(scores, train);
+      const tree = treeAt(round, index);
+      const rowSeed = random.integer(2 ** 31);
+      kernels.growTree(tree, slopes.byteOffset, train.byteOffset, chosen.byteOffset, chosen.length, rowShare, rowSeed);
+      kernels.addTree(scores.byteOffset, tree, depth);
+    }
+    const loss = objective.validationLoss();
+    if (loss >= best.loss - worthwhile) continue;
+    lastGain = round;
+    best = { loss, rounds: round + 1 };
+    for (const [index, { scores }] of folds.entries()) bestScores[index].set(scores);
+  }
+
+  for (const [index, { scores }] of folds.entries()) scores.set(bestScores[index]);
+  const importance = new Float64Array(problem.features.columns.length);
+  for (const [index, column] of binning.columns.entries()) importance[column] = gains[index];
+  const model: TreeModel = {
+    learner: "trees",
+    binning,
+    depth,
+    intercept: folds.reduce((total, { intercept }) => total + intercept, 0) / folds.length,
+    copies: folds.length,
+    trees: trees.slice(0, best.rounds * folds.length * treeWords),
+  };
+  return { model, validation: objective.validationScores(), importance, loss: best.loss };
+}
+
+export function treeScores(model: TreeModel, features: Features): Float32Array {
+  return withScratch((allocate, kernels: LearnerKernels) => {
+    loadBins(model.binning, features, allocate, kernels);
+    const sums = allocate(Float32Array, padded(features.rows));
+    const trees = allocate(Int32Array, model.trees.length);
+    trees.set(model.trees);
+    for (let at = 0; at < trees.length; at += 2 << model.depth) {
+      kernels.addTree(sums.byteOffset, trees.byteOffset + 4 * at, model.depth);
+    }
+    return sums.slice(0, features.rows).map((total) => model.intercept + total / model.copies);
+  });
+}
