@@ -4,6 +4,7 @@ export { DivergenceError } from "./divergence.js";
 export { gradients } from "./gradients.js";
 export type { Value } from "./graph.js";
 export { exportGraph, type InferOptions, type Predictor, predictor } from "./inference.js";
+export { hsic, normalisedHsic } from "./kernel-dependence.js";
 export { attention, type BlockOptions, feedForward, transformerBlock } from "./layers/attention.js";
 export { averagePool, convolution, flattenMaps, globalAveragePool, maxPool, toMaps } from "./layers/convolution.js";
 export { dense, dropout, embedding } from "./layers/dense.js";
