@@ -1,5 +1,5 @@
 import type { Evaluation, ModelScores } from "../evaluation/result.js";
-import { count, decimal, quoted, shortened } from "./format.js";
+import { decimal, shortened } from "./format.js";
 import { type Content, type Html, html } from "./html.js";
 import { intervalCell, table, twoLines } from "./table.js";
 
@@ -41,7 +41,7 @@ export function metricTables(evaluation: Evaluation, caption: string): Html {
         caption: start === 0 ? caption : "Continued.",
         columns: ["Metric", ...models.map(([name]) => name)],
         rows: metricRows(models.map(([, scores]) => scores)),
-        notes: start + MODELS_PER_TABLE >= all.length ? notesOf(evaluation) : [],
+        notes: start + MODELS_PER_TABLE >= all.length ? evaluation.notes : [],
       }),
     );
   }
@@ -60,13 +60,4 @@ function metricRows(models: ModelScores[]): Content[][] {
     ]);
   }
   return rows;
-}
-
-function notesOf({ notes, score, rows }: Evaluation): string[] {
-  if (!score || score.rows === rows) return notes;
-  const share = `${count(score.rows)} of the ${count(rows)} rows`;
-  return [
-    ...notes,
-    `${quoted(score.column)} is judged on the ${share} that have it, so its column is not directly comparable.`,
-  ];
 }

@@ -75,6 +75,16 @@ export function calibrationFigure(all: ModelCurves[]): Html | null {
   });
 }
 
+/** A line with gaps where it runs under `floor`. Plot's own clipping numbers its paths, so no two renders would match. */
+function cutAt(floor: number, points: Array<[number, number]>): Array<[number, number]> {
+  return points.flatMap(([x, y], i): Array<[number, number]> => {
+    const [lastX, lastY] = points[Math.max(0, i - 1)];
+    const point: [number, number] = [x, y < floor ? Number.NaN : y];
+    if (y < floor === lastY < floor) return [point];
+    return [[lastX + ((x - lastX) * (floor - lastY)) / (y - lastY), floor], point];
+  });
+}
+
 export function decisionFigure(all: ModelCurves[]): Html | null {
   const models = all.filter(({ curves }) => curves.decision.length > 0);
   const points = models.flatMap(({ curves }) => curves.decision);
@@ -84,8 +94,16 @@ export function decisionFigure(all: ModelCurves[]): Html | null {
   const end = roundAbove(points.filter((point) => point.netBenefit > top / 50).map((point) => point.threshold));
   const floor = -0.12 * top;
   const everyone = guide("treat everyone", "3 3");
-  const line = (curves: Curves, y: string, series: Series): Plot.Markish =>
-    Plot.line(curves.decision, { x: "threshold", y, clip: true, ...strokeOf(series) });
+  const line = ({ decision }: Curves, benefit: "netBenefit" | "treatAll", series: Series): Plot.Markish => {
+    const shown = decision.filter(({ threshold }) => threshold <= end);
+    return Plot.line(
+      cutAt(
+        floor,
+        shown.map((point) => [point.threshold, point[benefit]]),
+      ),
+      strokeOf(series),
+    );
+  };
   return figure({
     title: "Decision curve",
     drawing: draw(`Net benefit by risk threshold for ${names(models)}`, {
