@@ -1,0 +1,62 @@
+import type { Matrix } from "../linalg/matrix.js";
+
+/** Columns by name, all of one length. `null` and NaN are missing. */
+export type TableData = Record<string, ArrayLike<number | string | boolean | null>>;
+
+/** A path, or the columns themselves. */
+export type TableSource = string | TableData;
+
+/** A view of time-stamped codes and values. Column names that are not given are guessed from the usual ones. */
+export interface EventsSource {
+  /** A long table with one event a row, or a folder with one table for each case, named by its id. */
+  events: TableSource;
+  /** The long table's column of case ids. By default it has the name of the cohort's id column. */
+  id?: string;
+  code?: string;
+  time?: string;
+  value?: string;
+  /** Later events are left out: a number, a duration as HH:MM, a date, or the cohort column that holds one of those. */
+  until?: string | number;
+  /** Names or globs of the codes to keep. By default all. */
+  codes?: string | string[];
+  /** Names or globs of the codes to leave out. */
+  exclude?: string | string[];
+  /** Values that mean missing in this view, besides those of the study. */
+  missing?: Array<string | number>;
+  /** How many of the most frequent training codes become features. By default 256. */
+  panel?: number;
+}
+
+/** `"age,saps"`, `"raw_*"`, `"file:PATH"` or `"events:PATH"`; a list of names and globs; or one row of numbers a case. */
+export type ViewSource = string | string[] | Matrix | number[][] | EventsSource;
+
+/** A file of external cases. It names its own view files where the study's do not cover it. */
+export interface ExternalFile {
+  file: TableSource;
+  name?: string;
+  views?: Record<string, ViewSource>;
+}
+
+/** Where cases are, and what their views are made of. */
+export interface CasesSpec {
+  cohort: TableSource;
+  /** By role, such as "expert" and "raw". */
+  views: Record<string, ViewSource>;
+  id?: string;
+  /** Values that mean missing in a view, besides empty cells, NA and the like. */
+  missing?: string[];
+}
+
+/** Where a labelled cohort is, and what each column is for. */
+export interface CohortSpec extends CasesSpec {
+  label: string;
+  patient?: string;
+  site?: string;
+  positive?: string;
+  /** Names or globs of the columns whose values are categories even if they look like numbers. */
+  categorical?: string | string[];
+  split?: string;
+  score?: string;
+  /** A string is a site if the site column has it, and otherwise a file. */
+  external?: Array<string | ExternalFile>;
+}

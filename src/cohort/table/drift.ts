@@ -1,0 +1,54 @@
+import type { Warning } from "../../base/errors.js";
+import type { Column } from "../cohort.js";
+import { counted, listed, quote, quoted } from "../wording.js";
+import type { TableTransform } from "./rules.js";
+
+/** A column is named when more than this share of its values is clipped. */
+const CLIPPED_SHARE = 0.05;
+
+/** How `rows` differ from the training rows in ways that the transform would otherwise hide. */
+export function driftWarnings(transform: TableTransform, columns: Column[], rows: Int32Array): Warning[] {
+  const byName = new Map(columns.map((column) => [column.name, column]));
+  const unseen: string[] = [];
+  const clipped: string[] = [];
+  const empty: string[] = [];
+  for (const rule of transform.columns) {
+    const column = byName.get(rule.name);
+    if (!rule.features.length) continue;
+    let observed = 0;
+    if (rule.kind === "categorical" && column?.kind === "categorical") {
+      const known = new Set([...rule.common, ...rule.rare]);
+      const levels = new Set<string>();
+      let count = 0;
+      for (const row of rows) {
+        if (column.codes[row] < 0) continue;
+        observed++;
+        const level = column.levels[column.codes[row]];
+        if (known.has(level)) continue;
+        levels.add(level);
+        count++;
+      }
+      if (count) unseen.push(`${quote(rule.name)} in ${counted(count, "row")} (${quoted([...levels], 3)})`);
+    } else if (rule.kind === "numeric" && column?.kind === "numeric") {
+      const [feature] = rule.features;
+      if (feature.kind !== "value") continue;
+      let count = 0;
+      for (let i = 0; i < rows.length; i++) {
+        const value = column.values[rows[i]];
+        observed += Number(!Number.isNaN(value));
+        count += Number(value < feature.low || value > feature.high);
+      }
+      if (count > CLIPPED_SHARE * observed) clipped.push(`${quote(rule.name)} in ${counted(count, "row")}`);
+    }
+    if (!observed && rows.length >= 20) empty.push(quote(rule.name));
+  }
+  return [
+    { code: "unseen-category", items: unseen, lead: "Categories that no training row has are treated as rare ones" },
+    {
+      code: "out-of-range",
+      items: clipped,
+      lead: "Values far outside the training range were clipped; check the units",
+    },
+    { code: "empty-column", items: empty, lead: "Columns that the model uses are empty in all of these rows" },
+  ].flatMap(({ code, items, lead }) => (items.length ? [{ code, message: `${lead}: ${listed(items)}.` }] : []));
+}

@@ -1,0 +1,24 @@
+import { sum } from "../../base/arrays.js";
+import type { TableView } from "../cohort.js";
+import { countMissing, lengthOf, stackColumns } from "../columns.js";
+import type { ViewKind } from "../view-kind.js";
+import { driftWarnings } from "./drift.js";
+import { applyColumns, columnFeatures, fitColumns } from "./fit.js";
+import type { TableTransform } from "./rules.js";
+
+export const tableKind: ViewKind<TableView, TableTransform> = {
+  type: "table-view",
+  fit: (view, rows) => fitColumns(view.columns, rows),
+  apply: (transform, view, rows) => applyColumns(transform, view.columns, rows),
+  features: columnFeatures,
+  warnings: (transform, view, rows) => driftWarnings(transform, view.columns, rows),
+  summarise({ source, columns }) {
+    const numeric = columns.filter(({ kind }) => kind === "numeric").length;
+    const missingShare = sum(columns.map(countMissing)) / (sum(columns.map(lengthOf)) || 1);
+    return { source, numeric, categorical: columns.length - numeric, missingShare };
+  },
+  stack: (parts) => ({
+    ...parts[0].of,
+    columns: stackColumns(parts.map(({ of, rows }) => ({ of: of.columns, rows }))),
+  }),
+};

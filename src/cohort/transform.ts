@@ -1,0 +1,47 @@
+import { UserError, type Warning } from "../base/errors.js";
+import type { Features } from "../linalg/features.js";
+import type { View } from "./cohort.js";
+import { tableKind } from "./table/kind.js";
+import type { TableTransform } from "./table/rules.js";
+import type { FeatureInfo, ViewKind } from "./view-kind.js";
+
+export type { FeatureInfo };
+
+/** The preprocessing of one view, as fitted on training rows. */
+export type ViewTransform = TableTransform;
+
+const KINDS: Record<View["kind"], ViewKind<View, ViewTransform>> = {
+  table: tableKind,
+};
+
+export function kindOf(view: View): ViewKind<View, ViewTransform> {
+  return KINDS[view.kind];
+}
+
+function kindFor(transform: ViewTransform, view?: View): ViewKind<View, ViewTransform> {
+  const kind = Object.values(KINDS).find(({ type }) => type === transform.type);
+  if (!kind || transform.version !== 1) throw new UserError("This model needs a newer version of twoview.");
+  if (view && kind !== kindOf(view))
+    throw new UserError(`The model was fitted on another kind of view than ${view.source}.`);
+  return kind;
+}
+
+/** Learns a view's preprocessing from `rows` alone, without labels. */
+export function fitView(view: View, rows: Int32Array): ViewTransform {
+  return kindOf(view).fit(view, rows);
+}
+
+/** The features of `rows`, in that order. A row's features do not depend on the other rows. */
+export function applyView(transform: ViewTransform, view: View, rows: Int32Array): Features {
+  return kindFor(transform, view).apply(transform, view, rows);
+}
+
+/** One entry for each feature that `applyView` gives. */
+export function featureInfo(transform: ViewTransform): FeatureInfo[] {
+  return kindFor(transform).features(transform);
+}
+
+/** What is new in `rows`: unseen categories, values out of range, empty columns. */
+export function viewWarnings(transform: ViewTransform, view: View, rows: Int32Array): Warning[] {
+  return kindFor(transform, view).warnings(transform, view, rows);
+}

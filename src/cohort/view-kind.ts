@@ -1,0 +1,41 @@
+import type { Step } from "../base/context.js";
+import type { Warning } from "../base/errors.js";
+import type { Features } from "../linalg/features.js";
+
+/** Where one feature of a fitted view comes from. */
+export interface FeatureInfo {
+  name: string;
+  /** The column, or the event code. */
+  column: string;
+  kind: "value" | "missing" | "level";
+}
+
+export interface ViewSummary {
+  source: string;
+  /** How many columns of each kind the view has. Event codes count as numeric. */
+  numeric: number;
+  categorical: number;
+  /** The share of empty cells, or of cases without events. */
+  missingShare: number;
+}
+
+/** What a kind of view must do. A new kind is one of these, and one line in transform.ts. */
+export interface ViewKind<View, Transform extends Step> {
+  /** The tag of this kind's transforms. */
+  type: Transform["type"];
+  /** Sees only `rows`, and no label. */
+  fit(view: View, rows: Int32Array): Transform;
+  apply(transform: Transform, view: View, rows: Int32Array): Features;
+  features(transform: Transform): FeatureInfo[];
+  /** How `rows` differ from the rows that the transform was fitted on. */
+  warnings(transform: Transform, view: View, rows: Int32Array): Warning[];
+  summarise(view: View): ViewSummary;
+  /** One view of the chosen rows of several, in order. The first part sets the columns. */
+  stack(parts: Array<Rows<View>>): View;
+}
+
+/** Some rows, ascending, of a view or a column. */
+export interface Rows<Whole> {
+  of: Whole;
+  rows: Int32Array;
+}
