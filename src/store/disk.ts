@@ -1,0 +1,56 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import { UserError } from "../base/errors.js";
+
+/** Starts the name of everything that twoview keeps on disk only while it writes. */
+export const TEMPORARY = ".twoview-";
+
+export function temporaryPath(folder: string): string {
+  return join(folder, TEMPORARY + randomUUID().slice(0, 8));
+}
+
+/** Runs `action`, and words a refusal by the file system as "Cannot `what`: reason." */
+export function onDisk<Value>(what: string, action: () => Value): Value {
+  try {
+    return action();
+  } catch (cause) {
+    const reason = getSystemErrorMap().get((cause as NodeJS.ErrnoException).errno ?? 0)?.[1];
+    throw reason ? new UserError(`Cannot ${what}: ${reason}.`, { cause }) : cause;
+  }
+}
+
+/** The path itself if it exists, or else the nearest ancestor that does. */
+export function nearestExisting(path: string): string {
+  const absolute = resolve(path);
+  return existsSync(absolute) || dirname(absolute) === absolute ? absolute : nearestExisting(dirname(absolute));
+}
+
+/** The absolute path with its links followed, as far as it exists. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  if (existsSync(absolute)) return realpathSync.native(absolute);
+  return dirname(absolute) === absolute ? absolute : join(realPath(dirname(absolute)), basename(absolute));
+}
+
+export function isSameFile(first: string, second: string): boolean {
+  return realPath(first) === realPath(second);
+}
+
+/** A reader sees the old file or the whole new one. */
+export function replaceFile(path: string, content: string): void {
+  onDisk(`write ${path}`, () => {
+    // Devices and pipes, such as /dev/stdout, can be written to but not replaced.
+    if (existsSync(path) && !statSync(path).isFile()) return writeFileSync(path, content);
+    const target = realPath(path);
+    mkdirSync(dirname(target), { recursive: true });
+    const temporary = temporaryPath(dirname(target));
+    try {
+      writeFileSync(temporary, content);
+      renameSync(temporary, target);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  });
+}
