@@ -10,7 +10,7 @@ export class Emitter {
   private batchAxis?: { name: string; axis: number; multiple: number };
 
   /** `prefix` starts every name that the emitter makes up. */
-  constructor(private readonly prefix = "_") {}
+  constructor(readonly prefix = "_") {}
 
   input(name: string, shape: Shape): string {
     this.inputs.push(declare(name, shape));
@@ -19,7 +19,7 @@ export class Emitter {
     return name;
   }
 
-  /** Returns the name of the node's first output. */
+  /** Returns the name of the node's first output. Output i has that name followed by `_i`. */
   node(op: string, inputs: string[], attributes?: Record<string, OnnxAttribute>, results = 1): string {
     return this.once(`${op}(${inputs})${attributes ? JSON.stringify(attributes) : ""}`, (name) =>
       this.nodes.push({

@@ -1,4 +1,4 @@
-import type { OnnxGraph } from "../runtime/onnx.js";
+import type { OnnxGraph, OnnxNode } from "../runtime/onnx.js";
 import { declare, Emitter } from "./emitter.js";
 import { ancestors, type Value } from "./graph.js";
 import { hostBackward, hostForward } from "./operations/host.js";
@@ -52,11 +52,24 @@ export function emitGraph(onnx: Emitter, names: Map<Value, string>, outputs: Map
     if (!value.operation.emit) throw new Error(`A ${value.operation.name} operation cannot be written as ONNX.`);
     names.set(value, value.operation.emit(onnx, value.inputs.map(nameOf), value));
   }
-  const named = [...outputs].map(([name, value]) => ({ op: "Identity", inputs: [nameOf(value)], outputs: [name] }));
+
+  // Renaming a node's result spares the copy that Identity would make of it.
+  const results = new Set(onnx.nodes.flatMap((node) => node.outputs));
+  const renamed = new Map<string, string>();
+  const copies: OnnxNode[] = [];
+  for (const [name, value] of outputs) {
+    if (results.delete(nameOf(value))) renamed.set(nameOf(value), name);
+    else copies.push({ op: "Identity", inputs: [nameOf(value)], outputs: [name] });
+  }
+  const rename = (list: string[]): string[] => list.map((name) => renamed.get(name) ?? name);
   return {
     inputs: onnx.inputs,
     outputs: [...outputs].map(([name, { shape }]) => declare(name, shape)),
-    nodes: [...onnx.nodes, ...named],
+    nodes: [...onnx.nodes, ...copies].map((node) => ({
+      ...node,
+      inputs: rename(node.inputs),
+      outputs: rename(node.outputs),
+    })),
     constants: onnx.constants,
   };
 }

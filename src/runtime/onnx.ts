@@ -18,7 +18,7 @@ export interface OnnxValue {
 }
 
 /** A bare number or list is an integer attribute. */
-export type OnnxAttribute = number | string | readonly number[] | { float: number };
+export type OnnxAttribute = number | string | readonly number[] | { float: number } | { graph: OnnxGraph };
 
 export interface OnnxNode {
   op: string;
@@ -73,6 +73,9 @@ export function encodeModel(graph: OnnxGraph): Uint8Array {
     } else if ("float" in value) {
       out.writeFloatField(2, value.float);
       setKind(1);
+    } else if ("graph" in value) {
+      message(6, () => writeGraph(value.graph));
+      setKind(5);
     } else {
       for (const item of value) out.writeVarintField(8, item);
       setKind(7);
@@ -93,15 +96,17 @@ export function encodeModel(graph: OnnxGraph): Uint8Array {
     out.writeBytesField(9, new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
   };
 
-  out.writeVarintField(1, IR_VERSION);
-  out.writeStringField(2, "twoview");
-  message(7, () => {
+  const writeGraph = (graph: OnnxGraph): void => {
     for (const node of graph.nodes) message(1, () => writeNode(node));
     out.writeStringField(2, "twoview");
     for (const [name, tensor] of graph.constants ?? []) message(5, () => writeConstant(name, tensor));
     for (const input of graph.inputs) message(11, () => writeValue(input));
     for (const output of graph.outputs) message(12, () => writeValue(output));
-  });
+  };
+
+  out.writeVarintField(1, IR_VERSION);
+  out.writeStringField(2, "twoview");
+  message(7, () => writeGraph(graph));
   message(8, () => out.writeVarintField(2, OPSET));
   return out.finish();
 }

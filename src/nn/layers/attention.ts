@@ -1,8 +1,8 @@
 import type { Value } from "../graph.js";
 import { add, mul } from "../operations/arithmetic.js";
-import { ACTIVATIONS, type Activation, softmax } from "../operations/functions.js";
+import { attend } from "../operations/attend.js";
+import { ACTIVATIONS, type Activation } from "../operations/functions.js";
 import { reshape, transpose } from "../operations/layout.js";
-import { matmul } from "../operations/products.js";
 import type { Scope } from "../scope.js";
 import { BATCH } from "../shape.js";
 import { dense, dropout } from "./dense.js";
@@ -29,11 +29,18 @@ export function headWidth(width: number, heads: number): number {
 export function attention(scope: Scope, queries: Value, tokens: Value, heads: number): Value {
   const width = queries.shape[2];
   const size = headWidth(width, heads);
-  const byHead = (x: Value): Value => transpose(reshape(x, [BATCH, x.shape[1], heads, size]), [0, 2, 1, 3]);
-  const query = byHead(mul(dense(scope.child("query"), queries, width), 1 / Math.sqrt(size)));
-  const key = byHead(dense(scope.child("key"), tokens, width, { bias: null }));
-  const value = byHead(dense(scope.child("value"), tokens, width, { bias: null }));
-  const mixed = matmul(softmax(matmul(query, key, { transposeRight: true })), value);
+  const [asking, asked] = [queries.shape[1], tokens.shape[1]];
+  const project = (name: string): Value => {
+    const projected = dense(scope.child(name), tokens, width, { bias: null });
+    return reshape(transpose(projected, [0, 2, 1]), [BATCH * heads, size, asked]);
+  };
+  const query = mul(dense(scope.child("query"), queries, width), 1 / Math.sqrt(size));
+  const byHead = reshape(transpose(reshape(query, [BATCH, asking, heads, size]), [0, 2, 1, 3]), [
+    BATCH * heads,
+    asking,
+    size,
+  ]);
+  const mixed = reshape(attend(byHead, project("key"), project("value")), [BATCH, heads, asking, size]);
   return dense(scope.child("output"), reshape(transpose(mixed, [0, 2, 1, 3]), queries.shape), width);
 }
 

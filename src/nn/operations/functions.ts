@@ -18,12 +18,17 @@ function unary(
   return (x) => build([x]);
 }
 
+// A ramp so steep that it is a step for every normal float32. The runtime vectorises it, unlike Sign and Greater.
+const isPositive: Unary = unary("isPositive", (onnx, x) =>
+  onnx.node("HardSigmoid", [x], { alpha: { float: 2 ** 127 }, beta: { float: 0 } }),
+);
+
 export const sign: Unary = unary("sign", "Sign");
 export const exp: Unary = unary("exp", "Exp", (upstream, _, y) => mul(upstream, y));
 export const log: Unary = unary("log", "Log", (upstream, x) => div(upstream, x));
 export const sqrt: Unary = unary("sqrt", "Sqrt", (upstream, _, y) => div(mul(upstream, 0.5), y));
 export const abs: Unary = unary("abs", "Abs", (upstream, x) => mul(upstream, sign(x)));
-export const relu: Unary = unary("relu", "Relu", (upstream, _, y) => mul(upstream, sign(y)));
+export const relu: Unary = unary("relu", "Relu", (upstream, _, y) => mul(upstream, isPositive(y)));
 export const tanh: Unary = unary("tanh", "Tanh", (upstream, _, y) => mul(upstream, sub(1, square(y))));
 export const sigmoid: Unary = unary("sigmoid", "Sigmoid", (upstream, _, y) => mul(upstream, mul(y, sub(1, y))));
 export const softplus: Unary = unary("softplus", "Softplus", (upstream, x) => mul(upstream, sigmoid(x)));
