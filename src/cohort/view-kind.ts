@@ -1,6 +1,7 @@
 import type { Step } from "../base/context.js";
 import type { Warning } from "../base/errors.js";
 import type { Features } from "../linalg/features.js";
+import type { Column } from "./cohort.js";
 
 /** Where one feature of a fitted view comes from. */
 export interface FeatureInfo {
@@ -29,6 +30,10 @@ export interface ViewKind<View, Transform extends Step> {
   features(transform: Transform): FeatureInfo[];
   /** How `rows` differ from the rows that the transform was fitted on. */
   warnings(transform: Transform, view: View, rows: Int32Array): Warning[];
+  /** What is suspicious or redundant in the training `rows` themselves. */
+  oddities(transform: Transform, view: View, rows: Int32Array, role: string): Warning[];
+  /** The view as columns that a user would recognise, for descriptions and the search for leaks. */
+  columns(transform: Transform, view: View): Column[];
   summarise(view: View): ViewSummary;
   /** One view of the chosen rows of several, in order. The first part sets the columns. */
   stack(parts: Array<Rows<View>>): View;

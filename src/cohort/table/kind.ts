@@ -4,6 +4,7 @@ import { countMissing, lengthOf, stackColumns } from "../columns.js";
 import type { ViewKind } from "../view-kind.js";
 import { driftWarnings } from "./drift.js";
 import { applyColumns, columnFeatures, fitColumns } from "./fit.js";
+import { oddityWarnings } from "./oddities.js";
 import type { TableTransform } from "./rules.js";
 
 export const tableKind: ViewKind<TableView, TableTransform> = {
@@ -12,6 +13,8 @@ export const tableKind: ViewKind<TableView, TableTransform> = {
   apply: (transform, view, rows) => applyColumns(transform, view.columns, rows),
   features: columnFeatures,
   warnings: (transform, view, rows) => driftWarnings(transform, view.columns, rows),
+  oddities: (transform, view, rows, role) => oddityWarnings(transform, view.columns, rows, role),
+  columns: (_, view) => view.columns,
   summarise({ source, columns }) {
     const numeric = columns.filter(({ kind }) => kind === "numeric").length;
     const missingShare = sum(columns.map(countMissing)) / (sum(columns.map(lengthOf)) || 1);

@@ -1,0 +1,60 @@
+import { UserError, type Warning } from "../base/errors.js";
+import type { Cohort } from "./cohort.js";
+import { findLeaks } from "./leaks.js";
+import { patientsByClass, trainingRows } from "./splits.js";
+import { featureInfo, fitView, kindOf } from "./transform.js";
+import { counted, listed, quote, quoted } from "./wording.js";
+
+/** One for each of five folds. */
+const FEWEST_PER_CLASS = 5;
+const SMALL_CLASS = 50;
+
+function sizeWarnings(cohort: Cohort, rows: Int32Array): Warning[] {
+  const counts = patientsByClass(cohort, rows);
+  const patients = new Set(rows.map((row) => cohort.patients[row])).size;
+  const classes = listed(
+    counts.map((count, label) => `${count.toLocaleString("en-US")} with ${quote(cohort.classes[label])}`),
+    counts.length,
+  );
+  const size = `${counted(patients, "patient")} to train on (${classes})`;
+  const fewest = Math.min(...counts);
+  if (fewest < FEWEST_PER_CLASS) {
+    throw new UserError(
+      `The cohort is too small to cross-validate: it has ${size}. Each class of ${quote(cohort.label)} needs at least ${FEWEST_PER_CLASS} patients.`,
+    );
+  }
+  if (fewest >= SMALL_CLASS) return [];
+  return [
+    {
+      code: "small-sample",
+      message: `The sample is small: ${size}. Estimates will be imprecise, and a real gain may be missed.`,
+    },
+  ];
+}
+
+function viewFindings(cohort: Cohort, role: string, rows: Int32Array): Warning[] {
+  const view = cohort.views[role];
+  const transform = fitView(view, rows);
+  if (!featureInfo(transform).length) {
+    throw new UserError(
+      `Nothing in the ${role} view (${view.source}) varies between the training rows: its columns are constant, empty, or have no repeated category.`,
+    );
+  }
+  const warnings = kindOf(view).oddities(transform, view, rows, role);
+  const columns = kindOf(view).columns(transform, view);
+  const leaks = findLeaks(columns, cohort.labels, cohort.classes.length, rows).map(({ name }) => name);
+  if (!leaks.length) return warnings;
+  const message =
+    `In the ${role} view, the label is predicted almost perfectly by ${leaks.length > 1 ? "each of " : ""}${quoted(leaks)}. ` +
+    "A value that is recorded after the outcome, or derived from it, makes the result meaningless.";
+  return [{ code: "label-leak", message }, ...warnings];
+}
+
+/** Refuses a cohort that cannot give an answer, and warns of what may spoil one. Only training rows are looked at. */
+export function checkCohort(cohort: Cohort): Warning[] {
+  const rows = trainingRows(cohort);
+  return [
+    ...sizeWarnings(cohort, rows),
+    ...Object.keys(cohort.views).flatMap((role) => viewFindings(cohort, role, rows)),
+  ];
+}

@@ -1,0 +1,32 @@
+import type { Cases } from "./cohort.js";
+import { MissingCodes } from "./read/numbers.js";
+import { openTable } from "./read/open.js";
+import { ColumnReader } from "./read/read-columns.js";
+import { readCases } from "./read-cases.js";
+import type { CasesSpec } from "./spec.js";
+import type { ViewTransform } from "./transform.js";
+import { quote } from "./wording.js";
+
+/**
+ * Reads new cases for fitted views: one view for each of `transforms`, with the columns and kinds that it was fitted on.
+ * A view that `spec` does not name is looked for among the table's own columns. Every row is kept, in order.
+ */
+export async function loadCases(spec: CasesSpec, transforms: Record<string, ViewTransform>): Promise<Cases> {
+  const hints = Object.values(transforms).map((transform) =>
+    "columns" in transform ? transform.columns[0]?.name : undefined,
+  );
+  const cohort = new ColumnReader(await openTable(spec.cohort, [spec.id, ...hints]));
+  const id = spec.id !== undefined && cohort.has(spec.id) ? spec.id : undefined;
+  if (spec.id !== undefined && id === undefined) {
+    const message = `${cohort.table.name} has no id column ${quote(spec.id)}, so its rows are numbered from 1.`;
+    cohort.table.warnings.push({ code: "no-id-column", message });
+  }
+  return readCases(cohort, {
+    id,
+    views: Object.fromEntries(Object.keys(transforms).map((role) => [role, spec.views[role] ?? "*"])),
+    shapes: transforms,
+    missing: new MissingCodes(spec.missing),
+    reserved: new Map(),
+    categorical: () => new Set(),
+  });
+}

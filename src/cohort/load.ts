@@ -1,0 +1,82 @@
+import { range, sum } from "../base/arrays.js";
+import { assignRows, type Group } from "./assign.js";
+import { checkCohort } from "./checks.js";
+import type { CategoricalColumn, Cohort, NumericColumn, View } from "./cohort.js";
+import { sharedInts, stackCategories, stackNumbers, totalRows } from "./columns.js";
+import { encodeLabels } from "./labels.js";
+import { type Part, readParts } from "./parts.js";
+import type { CohortSpec } from "./spec.js";
+import { kindOf } from "./transform.js";
+import type { Rows } from "./view-kind.js";
+import { counted } from "./wording.js";
+
+function sharedCopy(values: ArrayLike<number>): Int32Array {
+  const copy = sharedInts(values.length);
+  copy.set(values);
+  return copy;
+}
+
+function unite(groups: Array<{ rows: Int32Array }>): Int32Array {
+  return Int32Array.from(groups.flatMap(({ rows }) => Array.from(rows))).sort();
+}
+
+/** The groups with their rows numbered as in the cohort, which is the kept rows of each file end to end. */
+function renumber(groups: Group[], kept: Array<Rows<Part>>): Group[] {
+  let next = 0;
+  const numbers = new Map(
+    kept.map(({ of, rows }) => {
+      const numberOf = new Int32Array(of.rows);
+      for (const row of rows) numberOf[row] = next++;
+      return [of, numberOf];
+    }),
+  );
+  return groups.map((group) => {
+    const numberOf = numbers.get(group.part) as Int32Array;
+    return { ...group, rows: sharedCopy(group.rows.map((row) => numberOf[row])) };
+  });
+}
+
+function siteColumn({ site, name, rows }: Part): CategoricalColumn {
+  return site ?? { kind: "categorical", name: "site", codes: new Int32Array(rows), levels: [name ?? ""] };
+}
+
+/** Reads and checks a cohort. Large arrays are in shared memory, so posting the result to a worker copies little. */
+export async function loadCohort(spec: CohortSpec): Promise<Cohort> {
+  const { parts, externalSites } = await readParts(spec);
+  const [main] = parts;
+  const warnings = parts.flatMap((part) => part.warnings);
+  const unlabelled = sum(parts.map((part) => part.rows - part.labelled.length));
+  if (unlabelled)
+    warnings.push({ code: "unlabelled-rows", message: `Left out for having no label: ${counted(unlabelled, "row")}.` });
+
+  const assigned = assignRows(parts, externalSites, warnings);
+  const kept = parts.map((of) => ({ of, rows: unite(assigned.filter(({ part }) => part === of)) }));
+  const groups = renumber(assigned, kept);
+  const [train, test] = groups.filter(({ use }) => use !== "external");
+  const rows = totalRows(kept);
+  const each = <Whole>(get: (part: Part) => Whole | undefined): Array<Rows<Whole>> =>
+    kept.map(({ of, rows }) => ({ of: get(of) as Whole, rows }));
+  const views = Object.entries(main.views).map(([role, view]): [string, View] => [
+    role,
+    parts.length === 1 && rows === main.rows ? view : kindOf(view).stack(each((part) => part.views[role])),
+  ]);
+
+  const cohort: Cohort = {
+    rows,
+    idColumn: main.idColumn,
+    ids: kept.flatMap(({ of, rows }) => Array.from(rows, (row) => of.ids[row])),
+    views: Object.fromEntries(views),
+    warnings,
+    label: main.label.name,
+    ...encodeLabels(stackCategories(each((part) => part.label)), train.rows, spec.positive, warnings),
+    patients: main.patient ? stackCategories(each((part) => part.patient)).codes : sharedCopy(range(rows)),
+    sites: main.site ? stackCategories(each(siteColumn)) : null,
+    score: main.score ? stackNumbers(each<NumericColumn>((part) => part.score)) : null,
+    development: test ? sharedCopy(unite([train, test])) : train.rows,
+    split: test ? { train: train.rows, test: test.rows } : null,
+    external: groups.filter(({ use }) => use === "external").map(({ name, rows }) => ({ name, rows })),
+    unlabelled,
+  };
+  warnings.push(...checkCohort(cohort));
+  return cohort;
+}

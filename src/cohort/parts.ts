@@ -1,0 +1,162 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { range } from "../base/arrays.js";
+import { UserError } from "../base/errors.js";
+import type { Cases, CategoricalColumn, NumericColumn } from "./cohort.js";
+import { selectNames } from "./patterns.js";
+import { isArrayFile } from "./read/arrays.js";
+import { MissingCodes } from "./read/numbers.js";
+import { openTable } from "./read/open.js";
+import { ColumnReader } from "./read/read-columns.js";
+import { tidy } from "./read/table.js";
+import { KEY_MISSING, readCases, requireFilled } from "./read-cases.js";
+import type { CohortSpec, ExternalFile, ViewSource } from "./spec.js";
+import type { ViewShape } from "./view-request.js";
+import { parseView } from "./view-source.js";
+import { counted, quote, quoted, suggestion } from "./wording.js";
+
+/** One file of a cohort, with all of its rows. */
+export interface Part extends Cases {
+  file: string;
+  /** Of an external file. */
+  name?: string;
+  label: CategoricalColumn;
+  /** The rows that have a label. */
+  labelled: Int32Array;
+  /** Who each row is: `--patient`, or else `--id`. */
+  patient?: CategoricalColumn;
+  site?: CategoricalColumn;
+  split?: CategoricalColumn;
+  score?: NumericColumn;
+}
+
+/** The rows with a label. A `--missing` code is a class after all if the label would have only one without it. */
+function labelledRows({ codes, levels }: CategoricalColumn, missing: MissingCodes): Int32Array {
+  const known = levels.map((level) => !missing.has(level));
+  const usable = levels.length === 2 ? [true, true] : known;
+  return range(codes.length).filter((row) => usable[codes[row]]);
+}
+
+function checkIds(reader: ColumnReader, ids: CategoricalColumn, rows: Int32Array): void {
+  const seen = new Uint8Array(ids.levels.length);
+  const repeated = new Set<string>();
+  for (const row of rows) {
+    if (seen[ids.codes[row]]) repeated.add(ids.levels[ids.codes[row]]);
+    seen[ids.codes[row]] = 1;
+  }
+  if (!repeated.size) return;
+  throw new UserError(
+    `${reader.table.name} repeats ${counted(repeated.size, "id")} in ${quote(ids.name)}: ${quoted([...repeated])}. ` +
+      "Remove the repeated rows. If a patient may have several rows, name that column with --patient.",
+  );
+}
+
+async function readPart(spec: CohortSpec, missing: MissingCodes, main?: Part): Promise<Part> {
+  const reader = new ColumnReader(await openTable(spec.cohort, [spec.label]));
+  const key = (name: string | undefined, flag: string): (() => CategoricalColumn) | undefined => {
+    if (name === undefined) return undefined;
+    reader.require([name], flag);
+    return reader.want(name, "categorical", KEY_MISSING);
+  };
+  const label = key(spec.label ?? "", "--label") as () => CategoricalColumn;
+  const id = key(spec.id, "--id");
+  const patient = key(spec.patient, "--patient");
+  const site = main && !reader.has(spec.site ?? "") ? undefined : key(spec.site, "--site");
+  const split = main ? undefined : key(spec.split, "--split");
+  const roles = {
+    "the split": spec.split,
+    "the site": spec.site,
+    "the patient": spec.patient,
+    "the id": spec.id,
+    "the label": spec.label,
+  };
+  const reserved = new Map(
+    Object.entries(roles).flatMap(([role, name]) => (name ? [[tidy(name), role] as const] : [])),
+  );
+  const scoreName = spec.score === undefined ? [] : [tidy(spec.score)];
+  reader.require(scoreName, "--score");
+  if (reserved.has(scoreName[0]))
+    throw new UserError(`--score cannot be ${quote(scoreName[0])}, which is ${reserved.get(scoreName[0])}.`);
+  const score = scoreName.length ? reader.want(scoreName[0], "numeric", missing) : undefined;
+  const headers = [reader.table.header];
+  const cases = await readCases(reader, {
+    id: spec.id === undefined ? undefined : tidy(spec.id),
+    views: spec.views,
+    extras: { expert: scoreName },
+    shapes: main?.views as Record<string, ViewShape> | undefined,
+    missing,
+    reserved,
+    categorical(header) {
+      headers.push(header);
+      return new Set(selectNames(spec.categorical ?? [], header).names);
+    },
+  });
+  if (!main) reader.require(selectNames(spec.categorical ?? [], headers.flat()).unmatched, "--categorical");
+  const labelled = labelledRows(label(), missing);
+  if (!labelled.length)
+    throw new UserError(`${reader.table.name} has no row with a value in the label ${quote(spec.label)}.`);
+  if (id) requireFilled(reader, id(), labelled, "--id");
+  if (patient) requireFilled(reader, patient(), labelled, "--patient");
+  if (id && spec.id !== spec.patient) checkIds(reader, id(), labelled);
+  return {
+    ...cases,
+    file: reader.table.name,
+    label: label(),
+    labelled,
+    patient: (patient ?? id)?.(),
+    site: site?.(),
+    split: split?.(),
+    score: score?.(),
+  };
+}
+
+/** An external file uses the study's views, unless it names its own. An array belongs to one file's rows. */
+function externalViews(spec: CohortSpec, { views = {} }: ExternalFile, name: string): Record<string, ViewSource> {
+  const stray = Object.keys(views).find((role) => !Object.hasOwn(spec.views, role));
+  if (stray !== undefined)
+    throw new UserError(
+      `The study has no view ${quote(stray)}. ${suggestion(stray, Object.keys(spec.views), "views")}`,
+    );
+  const entries = Object.entries(spec.views).map(([role, source]) => {
+    const view = parseView(source);
+    if (!views[role] && (view.kind === "matrix" || (view.kind === "file" && isArrayFile(view.path)))) {
+      throw new UserError(
+        `The ${role} view is an array, so the external cohort ${quote(name)} needs its own. ` +
+          `In a study file, write external: [{ file: …, views: { ${role}: "file:…" } }].`,
+      );
+    }
+    return [role, views[role] ?? source];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** The main file and then each external file, and the sites of the main file that are external. */
+export async function readParts(spec: CohortSpec): Promise<{ parts: Part[]; externalSites: string[] }> {
+  const missing = new MissingCodes(spec.missing);
+  const main = await readPart(spec, missing);
+  const parts = [main];
+  const externalSites = new Set<string>();
+  const sites = main.site?.levels ?? [];
+  for (const entry of spec.external ?? []) {
+    if (typeof entry === "string" && sites.includes(tidy(entry))) {
+      externalSites.add(tidy(entry));
+      continue;
+    }
+    if (typeof entry === "string" && !existsSync(entry)) {
+      const hint = main.site
+        ? suggestion(basename(entry), sites, "sites")
+        : "To name a site, give the site column with --site.";
+      throw new UserError(`--external ${quote(entry)} is neither a site nor a file. ${hint}`);
+    }
+    const external = typeof entry === "string" ? { file: entry } : entry;
+    const { file } = external;
+    const stem =
+      external.name ?? (typeof file === "string" ? basename(file).replace(/(?<=.)\.\w+(\.gz)?$/i, "") : "external");
+    let name = stem;
+    for (let copy = 2; name === "internal" || sites.includes(name) || parts.some((part) => part.name === name); copy++)
+      name = `${stem} (${copy})`;
+    const part = await readPart({ ...spec, cohort: file, views: externalViews(spec, external, name) }, missing, main);
+    parts.push({ ...part, name });
+  }
+  return { parts, externalSites: [...externalSites] };
+}

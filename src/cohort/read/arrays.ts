@@ -1,0 +1,94 @@
+import { NUMBER_TYPES } from "../../base/binary-numbers.js";
+import { UserError } from "../../base/errors.js";
+import { decodeSafetensors } from "../../base/safetensors.js";
+import type { Matrix } from "../../linalg/matrix.js";
+import { counted, quote, quoted, suggestion } from "../wording.js";
+import { allBytes, openFile } from "./files.js";
+import { checkLimit, LIMITS } from "./limits.js";
+
+/** One row of numbers a case. */
+export interface NumberGrid {
+  name: string;
+  rows: number;
+  cols: number;
+  data: ArrayLike<number>;
+  columnMajor?: boolean;
+}
+
+export function isArrayFile(path: string): boolean {
+  return /\.(npy|safetensors)$/i.test(path);
+}
+
+function shapeOf(name: string, dims: number[]): Omit<NumberGrid, "data"> {
+  const [rows, ...rest] = dims;
+  // Pooled network outputs often keep axes of length 1.
+  const [cols = 1, ...extra] = rest.filter((length) => length !== 1);
+  if (!rows || !cols || extra.length) {
+    throw new UserError(`${name} has the shape (${dims.join(", ")}). A view needs one row of numbers for each case.`);
+  }
+  checkLimit(name, rows, LIMITS.rows, "rows");
+  checkLimit(name, cols, LIMITS.columns, "columns");
+  checkLimit(name, rows * cols, LIMITS.cells, "cells");
+  return { name, rows, cols };
+}
+
+/** NumPy's format, versions 1 to 3: a magic string, the header's length, a Python dict, and the elements. */
+function decodeNpy(path: string, bytes: Buffer): NumberGrid {
+  if (bytes.length < 12 || bytes.toString("latin1", 0, 6) !== "\x93NUMPY") {
+    throw new UserError(`${path} is not a .npy file. Write it with numpy.save.`);
+  }
+  const start = bytes[6] === 1 ? 10 + bytes.readUInt16LE(8) : 12 + bytes.readUInt32LE(8);
+  const header = bytes.toString("latin1", 10, Math.min(start, 1 << 16));
+  const [, order, family = "", width] = /'descr':\s*'([<>|=])([fiub])(\d)'/.exec(header) ?? [];
+  const type = NUMBER_TYPES.get(family === "b" ? "BOOL" : `${family.toUpperCase()}${8 * Number(width)}`);
+  const shape = /'shape':\s*\(([\d\s,L]*)\)/.exec(header);
+  if (!type || !shape)
+    throw new UserError(`${path} does not hold a plain array of numbers. Save it with dtype float32.`);
+  const grid = shapeOf(path, (shape[1].match(/\d+/g) ?? []).map(Number));
+  if (bytes.length - start !== grid.rows * grid.cols * type.bytes) {
+    throw new UserError(
+      `${path} is incomplete or damaged: its size does not match its shape (${grid.rows}, ${grid.cols}).`,
+    );
+  }
+  const elements = Buffer.from(new Uint8Array(bytes.subarray(start)).buffer);
+  if (order === ">")
+    for (let at = 0; at < elements.length; at += type.bytes) elements.subarray(at, at + type.bytes).reverse();
+  return { ...grid, data: type.decode(elements.buffer), columnMajor: /'fortran_order':\s*True/.test(header) };
+}
+
+/** A .npy file, or one tensor of a .safetensors file. */
+export async function readArray(path: string, tensorName?: string): Promise<NumberGrid> {
+  const bytes = await allBytes(await openFile(path));
+  if (/\.npy$/i.test(path)) return decodeNpy(path, bytes);
+  const tensors = decodeSafetensors(bytes, path);
+  const names = [...tensors.keys()];
+  if (!names.length) throw new UserError(`${path} holds no tensor.`);
+  if (tensorName === undefined && names.length > 1) {
+    throw new UserError(
+      `${path} holds ${counted(names.length, "tensor")}: ${quoted(names)}. Name one, as in file:${path}#${names[0]}`,
+    );
+  }
+  const name = tensorName ?? names[0];
+  const tensor = tensors.get(name);
+  if (!tensor) throw new UserError(`${path} has no tensor ${quote(name)}. ${suggestion(name, names, "tensors")}`);
+  return { ...shapeOf(path, tensor.dims), data: tensor.data };
+}
+
+export function memoryArray(name: string, matrix: Matrix | number[][]): NumberGrid {
+  if (!Array.isArray(matrix)) {
+    if (matrix.data?.length === matrix.rows * matrix.cols)
+      return { ...shapeOf(name, [matrix.rows, matrix.cols]), data: matrix.data };
+    throw new UserError(`${name} needs rows × cols values in its data.`);
+  }
+  const grid = shapeOf(name, [matrix.length, matrix[0]?.length]);
+  const data = new Float64Array(grid.rows * grid.cols);
+  matrix.forEach((cells, row) => {
+    if (cells?.length !== grid.cols) throw new UserError(`${name}: row ${row + 1} is not as long as the first.`);
+    for (let col = 0; col < grid.cols; col++) {
+      const cell = cells[col] ?? Number.NaN;
+      if (typeof cell !== "number") throw new UserError(`${name}: row ${row + 1}, column ${col + 1} is not a number.`);
+      data[row * grid.cols + col] = cell;
+    }
+  });
+  return { ...grid, data };
+}

@@ -1,0 +1,146 @@
+import { UserError } from "../../base/errors.js";
+import type { Column, NumericColumn } from "../cohort.js";
+import { floatColumns, stackColumns, textAt } from "../columns.js";
+import { isArrayFile, memoryArray, type NumberGrid, readArray } from "../read/arrays.js";
+import { LARGEST, MissingCodes } from "../read/numbers.js";
+import { openTable } from "../read/open.js";
+import { ColumnReader } from "../read/read-columns.js";
+import type { PendingView, ViewRequest } from "../view-request.js";
+import type { ParsedView } from "../view-source.js";
+import { counted, quote, quoted } from "../wording.js";
+import { chooseColumns } from "./choose.js";
+
+type Wanted = Array<Pick<Column, "name" | "kind">>;
+type PendingColumns = (ids: string[]) => Promise<Column[]>;
+
+function wantExactly(reader: ColumnReader, wanted: Wanted, { role, missing }: ViewRequest): Array<() => Column> {
+  reader.require(
+    wanted.map(({ name }) => name),
+    `the ${role} view`,
+  );
+  return wanted.map(({ name, kind }) => reader.want(name, kind, missing));
+}
+
+function ownColumns(columns: Array<() => Column>): PendingColumns {
+  return async () => columns.map((column) => column());
+}
+
+/** The columns are named after the view, not the file, so that another cohort's array matches them. */
+function arrayColumns(grid: NumberGrid, request: ViewRequest): PendingColumns {
+  const { name, rows, cols, data, columnMajor } = grid;
+  const { role, cohort, shape, missing } = request;
+  const expected = shape?.columns?.filter((column) => column.name.startsWith(`${role}_`) && /_\d+$/.test(column.name));
+  if (expected && expected.length !== cols) {
+    throw new UserError(
+      `${name} has ${counted(cols, "column")}, and the ${role} view has ${counted(expected.length, "array column")}.`,
+    );
+  }
+  return async () => {
+    if (rows !== cohort.rows) {
+      throw new UserError(
+        `${name} has ${counted(rows, "row")} and ${cohort.table.name} has ${cohort.rows.toLocaleString("en-US")}. ` +
+          "An array needs one row for each row of the cohort, in the same order, unlabelled rows included.",
+      );
+    }
+    const allocate = floatColumns(cols, rows);
+    const columns = Array.from(
+      { length: cols },
+      (_, col): NumericColumn => ({ kind: "numeric", name: `${role}_${col}`, values: allocate() }),
+    );
+    const [rowStep, colStep] = columnMajor ? [1, rows] : [cols, 1];
+    // A band of rows at a time keeps the transposition in cache.
+    for (let first = 0; first < rows; first += 256) {
+      columns.forEach(({ values }, col) => {
+        for (let row = first; row < Math.min(rows, first + 256); row++) {
+          const value = data[row * rowStep + col * colStep];
+          if (Math.abs(value) > LARGEST) {
+            throw new UserError(
+              `${name}, row ${row + 1}, column ${col + 1}: ${value} is not a finite number of usable size. Use NaN for missing.`,
+            );
+          }
+          values[row] = missing.numbers.length > 0 && missing.numbers.includes(value) ? Number.NaN : value;
+        }
+      });
+    }
+    return columns;
+  };
+}
+
+async function joinedColumns(path: string, patterns: string, request: ViewRequest): Promise<PendingColumns> {
+  const { id, role, shape, warnings, cohort } = request;
+  if (id === undefined)
+    throw new UserError(`The ${role} view is joined to ${cohort.table.name} by id. Name the id column with --id.`);
+  const reader = new ColumnReader(await openTable(path, [id]));
+  reader.require([id], "--id");
+  const keys = reader.want(id, "categorical", new MissingCodes());
+  const wanted = shape?.columns?.filter(({ name }) => reader.has(name) || !cohort.has(name));
+  const columns = wanted ? wantExactly(reader, wanted, request) : chooseColumns(reader, patterns, request);
+  return async (ids) => {
+    await reader.read();
+    warnings.push(...reader.table.warnings);
+    const needed = new Set(ids);
+    const rowOf = new Map<string, number>();
+    const repeated = new Set<string>();
+    for (let row = 0; row < reader.rows; row++) {
+      const key = textAt(keys(), row);
+      if (key === null) continue;
+      if (rowOf.has(key) && needed.has(key)) repeated.add(key);
+      rowOf.set(key, row);
+    }
+    if (repeated.size) {
+      throw new UserError(
+        `${path} has more than one row for ${counted(repeated.size, "id")}: ${quoted([...repeated])}. For a long table, use events:${path}`,
+      );
+    }
+    const absent = ids.filter((key) => !rowOf.has(key));
+    const lack = `${path} has no row for ${absent.length.toLocaleString("en-US")} of the ${counted(ids.length, "id")} in ${cohort.table.name}: ${quoted(absent)}.`;
+    if (absent.length > ids.length / 2) {
+      throw new UserError(
+        `${lack} Its own ${quote(id)} values are ${quoted([...rowOf.keys()], 3) || "empty"}. Ids are compared as text.`,
+      );
+    }
+    if (absent.length)
+      warnings.push({ code: "unmatched-ids", message: `${lack} Their ${role} values count as missing.` });
+    const rows = Int32Array.from(ids, (key) => rowOf.get(key) ?? -1);
+    const read = columns.map((column) => column());
+    return rows.length === reader.rows && rows.every((row, index) => row === index)
+      ? read
+      : stackColumns([{ of: read, rows }]);
+  };
+}
+
+async function sourceColumns(
+  view: Exclude<ParsedView, { kind: "events" }>,
+  request: ViewRequest,
+): Promise<PendingColumns> {
+  if (view.kind === "columns")
+    return ownColumns(request.shape ? [] : chooseColumns(request.cohort, view.patterns, request));
+  if (view.kind === "matrix") return arrayColumns(memoryArray(`The ${request.role} array`, view.matrix), request);
+  if (isArrayFile(view.path)) return arrayColumns(await readArray(view.path, view.part), request);
+  return joinedColumns(view.path, view.part ?? "*", request);
+}
+
+/** A view made of the cohort file's columns, a joined table or an array. What those lack comes from the cohort file. */
+export async function planTableView(
+  view: Exclude<ParsedView, { kind: "events" }>,
+  request: ViewRequest,
+): Promise<PendingView> {
+  const { cohort, shape, extra } = request;
+  const pending = await sourceColumns(view, request);
+  const wanted = shape?.columns ?? extra.map((name) => ({ name, kind: "numeric" as const }));
+  const early = wantExactly(cohort, view.kind === "columns" || !shape ? wanted : [], request);
+  return async (ids) => {
+    const byName = new Map(
+      [...(await pending(ids)), ...early.map((column) => column())].map((column) => [column.name, column]),
+    );
+    const late = wantExactly(
+      cohort,
+      wanted.filter(({ name }) => !byName.has(name)),
+      request,
+    );
+    if (late.length) await cohort.read();
+    for (const column of late) byName.set(column().name, column());
+    const columns = shape ? wanted.map(({ name }) => byName.get(name) as Column) : [...byName.values()];
+    return { kind: "table", source: view.text, columns };
+  };
+}

@@ -1,0 +1,102 @@
+import type { Warning } from "../../base/errors.js";
+import type { Column, NumericColumn } from "../cohort.js";
+import { counted, listed, quote } from "../wording.js";
+import type { CategoricalRule, TableTransform, ValueFeature } from "./rules.js";
+
+const SENTINEL = /^-(1|9+|7{2,}|8{2,})$/;
+
+/** A value that probably stands for missing, and the first value that is clipped. */
+function oddValues(
+  { values }: NumericColumn,
+  rows: Int32Array,
+  { low, high }: ValueFeature,
+): { sentinel?: number; wild?: number } {
+  let negative = 0;
+  let severalNegative = false;
+  let max = Number.NEGATIVE_INFINITY;
+  let wild: number | undefined;
+  for (let i = 0; i < rows.length; i++) {
+    const value = values[rows[i]];
+    if (value < 0) {
+      severalNegative ||= negative < 0 && value !== negative;
+      negative = value;
+    }
+    if (value > max) max = value;
+    if (value < low || value > high) wild ??= value;
+  }
+  // A column of −1, 0 and 1 is a signed code.
+  const sentinel = !severalNegative && SENTINEL.test(String(negative)) && !(negative === -1 && max <= 1);
+  return { sentinel: sentinel ? negative : undefined, wild: sentinel && wild === negative ? undefined : wild };
+}
+
+function caseTwins({ common, rare }: CategoricalRule): string | undefined {
+  const seen = new Map<string, string>();
+  for (const level of [...common, ...rare]) {
+    const twin = seen.get(level.toLowerCase());
+    if (twin !== undefined) return `${quote(twin)} and ${quote(level)}`;
+    seen.set(level.toLowerCase(), level);
+  }
+  return undefined;
+}
+
+/** What is suspicious or redundant in the training `rows` that `transform` was fitted on. */
+export function oddityWarnings(
+  transform: TableTransform,
+  columns: Column[],
+  rows: Int32Array,
+  role: string,
+): Warning[] {
+  const [sentinels, wilds, crowded, twins]: string[][] = [[], [], [], []];
+  const codes = new Set<number>();
+  transform.columns.forEach((rule, index) => {
+    const column = columns[index];
+    const name = quote(rule.name);
+    const [feature] = rule.features;
+    if (rule.kind === "categorical") {
+      const { rare, common } = rule;
+      if (rare.length > Math.max(10, rows.length / 10))
+        crowded.push(`${name} (${counted(rare.length + common.length, "value")}, such as ${quote(rare[0])})`);
+      const pair = caseTwins(rule);
+      if (pair) twins.push(`${pair} in ${name}`);
+    } else if (column.kind === "numeric" && feature?.kind === "value") {
+      const { sentinel, wild } = oddValues(column, rows, feature);
+      if (sentinel !== undefined) {
+        sentinels.push(`${sentinel} in ${name}`);
+        codes.add(sentinel);
+      }
+      if (wild !== undefined) wilds.push(`${Number(wild.toPrecision(6))} in ${name}`);
+    }
+  });
+  const constant = transform.dropped.filter(({ reason }) => reason === "constant").map(({ name }) => quote(name));
+  const duplicate = transform.dropped.flatMap((column) => {
+    if (column.reason === "constant") return [];
+    return `${quote(column.name)} (${column.reason === "duplicate" ? `repeats ${quote(column.of)}` : "completes a one-hot set"})`;
+  });
+  const view = `the ${role} view`;
+  const findings: Array<[string, string[], string, string]> = [
+    [
+      "missing-code",
+      sentinels,
+      `Columns of ${view} have a single negative value`,
+      ` If it means missing, add --missing=${[...codes].join(",")}.`,
+    ],
+    [
+      "wild-value",
+      wilds,
+      `Values far from the rest of their column are clipped in ${view}`,
+      " If one means missing, list it in --missing.",
+    ],
+    ["constant-column", constant, `Constant or empty columns are left out of ${view}`, ""],
+    ["duplicate-column", duplicate, `Redundant columns are left out of ${view}`, ""],
+    [
+      "many-categories",
+      crowded,
+      `Columns of ${view} are read as categories, but most of their values are too rare to use`,
+      " Give dates and amounts as plain numbers.",
+    ],
+    ["similar-categories", twins, `Categories of ${view} that differ only in case are kept apart`, ""],
+  ];
+  return findings.flatMap(([code, items, lead, advice]) =>
+    items.length ? [{ code, message: `${lead}: ${listed(items)}.${advice}` }] : [],
+  );
+}

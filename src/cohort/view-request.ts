@@ -1,0 +1,31 @@
+import type { Warning } from "../base/errors.js";
+import type { Column, View } from "./cohort.js";
+import type { MissingCodes } from "./read/numbers.js";
+import type { ColumnReader } from "./read/read-columns.js";
+
+/** What a view of new cases must have to match an earlier one. A view and its transform both are one. */
+export interface ViewShape {
+  columns?: Array<Pick<Column, "name" | "kind">>;
+}
+
+/** All that is needed to load one view for the rows of one cohort file. */
+export interface ViewRequest {
+  role: string;
+  /** The cohort file. A loader asks it for columns before it is read. */
+  cohort: ColumnReader;
+  /** The name of the id column, if the cohort file has one. */
+  id?: string;
+  missing: MissingCodes;
+  /** The columns that must stay out of every view, each with what it is: "the label". */
+  reserved: Map<string, string>;
+  /** Which of a table's columns the user has declared categorical. */
+  categorical(header: string[]): Set<string>;
+  /** Columns of the cohort file that join the view as numbers. */
+  extra: string[];
+  /** Given for every file but the main one. */
+  shape?: ViewShape;
+  warnings: Warning[];
+}
+
+/** Builds the view once the cohort file has been read. `ids` are those of its rows. */
+export type PendingView = (ids: string[]) => Promise<View>;
