@@ -1,0 +1,53 @@
+import { pick } from "../base/arrays.js";
+import type { Cohort } from "../cohort/cohort.js";
+import { evaluate } from "../evaluation/evaluate.js";
+import { prevalence } from "../evaluation/held-out.js";
+import type { HeldOut } from "../evaluation/outcome.js";
+import type { Evaluation } from "../evaluation/result.js";
+import type { Task, TaskContext, TaskKind } from "../evaluation/tasks.js";
+import type { AuditSettings } from "./settings.js";
+
+type ScoringInput = Parameters<typeof evaluate>[0];
+
+/** The task that scores one set of held-out rows. Cases are called positive from the prevalence in `trainedOn`. */
+export function scoringOf(
+  cohort: Cohort,
+  { evaluation: name, rows, probabilities }: HeldOut,
+  kind: Evaluation["kind"],
+  trainedOn: Int32Array,
+  settings: AuditSettings,
+): Task<ScoringInput> {
+  const { score } = cohort;
+  return {
+    key: `score/${kind}/${name}`,
+    input: {
+      name,
+      kind,
+      classes: cohort.classes,
+      labels: pick(cohort.labels, rows),
+      patients: pick(cohort.patients, rows),
+      probabilities,
+      threshold: prevalence(cohort, trainedOn),
+      bootstraps: settings.bootstraps,
+      differences: {
+        raw: { model: "expert+raw", baseline: "expert" },
+        residual: { model: "expert+residual", baseline: "expert" },
+      },
+      score: score
+        ? { column: score.name, values: pick(score.values, rows), threshold: settings.threshold ?? null }
+        : undefined,
+    },
+  };
+}
+
+export async function scoreAudit(input: ScoringInput, context: TaskContext): Promise<Evaluation> {
+  const { differences, ...evaluation } = evaluate(input, context);
+  const { raw, residual } = differences;
+  return {
+    ...evaluation,
+    gains: { raw: raw.logLoss, residual: residual.logLoss },
+    aurocGains: { raw: raw.auroc, residual: residual.auroc },
+  };
+}
+
+export const scoringTask: TaskKind<ScoringInput, Evaluation> = { module: import.meta.url, run: scoreAudit };

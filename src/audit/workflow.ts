@@ -1,0 +1,107 @@
+import { pick } from "../base/arrays.js";
+import { UserError } from "../base/errors.js";
+import { VERSION } from "../base/version.js";
+import type { Cohort, Split } from "../cohort/cohort.js";
+import { planSplits } from "../cohort/splits.js";
+import { externalRows, poolFolds, splitBySite, splitExternal } from "../evaluation/held-out.js";
+import type { HeldOut, Outcome, SavedModel } from "../evaluation/outcome.js";
+import type { Result } from "../evaluation/result.js";
+import { labelEntropy, summariseCohort, summariseSplits } from "../evaluation/summary.js";
+import type { Executor, Task } from "../evaluation/tasks.js";
+import { modelledClasses } from "../methods/learners/ensemble.js";
+import type { FoldTerms } from "./conditional/projection.js";
+import { type ConditionalTest, conditionalTest } from "./conditional/statistic.js";
+import { type Fit, type FitInput, fitTask } from "./fit.js";
+import { plantTask } from "./planted.js";
+import { scoringOf, scoringTask } from "./scoring.js";
+import type { AuditSettings } from "./settings.js";
+import { MODELS } from "./training.js";
+import { reachVerdict } from "./verdict.js";
+import { auditWarnings } from "./warnings.js";
+
+/** From a cohort to its result, held-out predictions and saved model. */
+export async function runAudit(cohort: Cohort, settings: AuditSettings, executor: Executor): Promise<Outcome> {
+  if (settings.threshold !== undefined && !cohort.score)
+    throw new UserError("--threshold applies to --score; name the score's column too.");
+  const plan = planSplits(cohort, settings);
+  const fitOf = (purpose: FitInput["purpose"], name: string | number, split: Split): Task<FitInput> => ({
+    key: `${purpose}/${name}`,
+    input: { cohort, split, settings, purpose },
+  });
+  const [final, ...others] = await executor.run("Fitting", fitTask, [
+    fitOf("final", "all", { train: plan.final, test: externalRows(cohort) }),
+    ...plan.internal.map((split, fold) => fitOf("fold", fold, split)),
+    ...plan.leftOut.map((split) => fitOf("left-out", split.name, split)),
+  ]);
+  const folds = others.slice(0, plan.internal.length);
+  const internal = poolFolds(
+    plan.internal,
+    folds.map((fit) => fit.probabilities),
+  );
+  const external = splitExternal(cohort, final.probabilities);
+  const leftOut = plan.leftOut.map(
+    ({ name, test }, index): HeldOut => ({
+      evaluation: name,
+      kind: "left-out",
+      rows: test,
+      probabilities: others[folds.length + index].probabilities,
+    }),
+  );
+
+  const scored = await executor.run("Bootstrapping", scoringTask, [
+    ...[internal, ...external].map((part) => scoringOf(cohort, part, part.kind, plan.final, settings)),
+    ...leftOut.map((part, index) => scoringOf(cohort, part, part.kind, plan.leftOut[index].train, settings)),
+    ...splitBySite(cohort, internal).map((part) => scoringOf(cohort, part, "within", plan.final, settings)),
+  ]);
+  const sites = scored.filter(({ kind }) => kind === "within");
+  const margin = { share: settings.margin, nats: settings.margin * labelEntropy(cohort, cohort.development) };
+  const model: SavedModel = {
+    classes: cohort.classes,
+    steps: final.steps ?? [],
+    models: MODELS,
+    defaultModel: "expert+residual",
+  };
+  const testOf = (fits: Fit[]): ConditionalTest =>
+    conditionalTest(
+      cohort.patients,
+      plan.internal,
+      fits.map(({ terms }) => terms as FoldTerms),
+    );
+
+  const verdict = await reachVerdict({
+    test: testOf(folds),
+    gain: scored[0].gains?.raw ?? null,
+    margin,
+    givenSite: cohort.sites !== null && new Set(pick(cohort.sites.codes, cohort.development)).size > 1,
+    async findsPlanted(attempt) {
+      const stage = `Planted signal ${attempt + 1}`;
+      const modelled = modelledClasses(cohort.classes.length);
+      const input = { cohort, model, gain: 2 * margin.nats, plantedClass: modelled[attempt % modelled.length] };
+      const [labels] = await executor.run(stage, plantTask, [{ key: `plant/${attempt}`, input }]);
+      if (!labels) return null;
+      const tasks = plan.internal.map((split, fold) => ({
+        key: `planted/${attempt}/${fold}`,
+        input: { cohort: { ...cohort, labels }, split, settings, purpose: "planted" as const },
+      }));
+      return testOf(await executor.run(stage, fitTask, tasks)).rejects;
+    },
+  });
+
+  const result: Result = {
+    format: 1,
+    kind: "audit",
+    version: VERSION,
+    seed: settings.seed,
+    cohort: summariseCohort(cohort),
+    splits: summariseSplits(cohort, plan.kind, plan.internal),
+    evaluations: scored.filter(({ kind }) => kind !== "within"),
+    sites,
+    bootstraps: settings.bootstraps,
+    verdict,
+    operator: final.operator,
+    learners: final.learners,
+    warnings: [],
+  };
+  result.warnings = auditWarnings(cohort, model, result);
+  return { result, heldOut: [internal, ...external, ...leftOut], model };
+}

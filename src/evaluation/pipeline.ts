@@ -1,0 +1,86 @@
+import type { Step } from "../base/context.js";
+import { UserError } from "../base/errors.js";
+import type { Cases, View } from "../cohort/cohort.js";
+import { applyView, type ViewTransform } from "../cohort/transform.js";
+import { type Features, joinFeatures } from "../linalg/features.js";
+import type { Matrix } from "../linalg/matrix.js";
+import { type Ensemble, ensembleProbabilities } from "../methods/learners/ensemble.js";
+import { residualFeatures, type SccrOperator } from "../methods/removal/operator.js";
+import type { PipelineStep, SavedModel } from "./outcome.js";
+
+const VIEW = "view:";
+
+interface StepKind {
+  /** The newest version that this release reads. */
+  version: number;
+  apply(step: never, inputs: never, rows: Int32Array): unknown;
+}
+
+const viewStep: StepKind = {
+  version: 1,
+  apply: (step: ViewTransform, [view]: [View], rows) => applyView(step, view, rows),
+};
+
+const STEP_KINDS = new Map<string, StepKind>([
+  ["table-view", viewStep],
+  ["events-view", viewStep],
+  ["sccr", { version: 1, apply: (step: SccrOperator, [raw]: [Features]) => residualFeatures(step, raw) }],
+  [
+    "ensemble",
+    {
+      version: 1,
+      apply: (step: Ensemble, inputs: Features[]) => ensembleProbabilities(step, inputs.reduce(joinFeatures)),
+    },
+  ],
+]);
+
+function kindOf({ type, version }: Step): StepKind {
+  const kind = STEP_KINDS.get(type);
+  if (kind && version <= kind.version) return kind;
+  throw new UserError(`This model has a "${type}" step of version ${version}, which needs a newer release of twoview.`);
+}
+
+/** Refuses a model that this release cannot apply. */
+export function checkSteps({ steps }: SavedModel): void {
+  for (const { step } of steps) kindOf(step);
+}
+
+/** The step that turns the view of a role into features. */
+export function viewPipelineStep(role: string, step: ViewTransform): PipelineStep {
+  return { step, inputs: [VIEW + role], output: featuresOf(role) };
+}
+
+/** The name under which later steps read a view's features. */
+export function featuresOf(role: string): string {
+  return `features:${role}`;
+}
+
+/** The steps that one model needs, in order. */
+export function stepsOf({ steps, models }: SavedModel, name: string): PipelineStep[] {
+  if (!models.includes(name)) throw new UserError(`This run has no model "${name}". It has: ${models.join(", ")}.`);
+  const needed = new Set([name]);
+  for (const { inputs, output } of steps.toReversed())
+    if (needed.has(output)) for (const input of inputs) needed.add(input);
+  return steps.filter(({ output }) => needed.has(output));
+}
+
+/** By role, the preprocessing of the views that one model reads. */
+export function viewTransforms(model: SavedModel, name: string): Record<string, ViewTransform> {
+  const views = stepsOf(model, name).filter(({ inputs }) => inputs[0].startsWith(VIEW));
+  return Object.fromEntries(views.map(({ inputs, step }) => [inputs[0].slice(VIEW.length), step as ViewTransform]));
+}
+
+/** Every step's output on the given rows, by name. */
+export async function runSteps(steps: PipelineStep[], cases: Cases, rows: Int32Array): Promise<Map<string, unknown>> {
+  const values = new Map<string, unknown>(Object.entries(cases.views).map(([role, view]) => [VIEW + role, view]));
+  for (const { step, inputs, output } of steps) {
+    const given = inputs.map((input) => values.get(input));
+    values.set(output, await kindOf(step).apply(step as never, given as never, rows));
+  }
+  return values;
+}
+
+/** One model's probabilities, rows × classes. */
+export async function applyModel(model: SavedModel, name: string, cases: Cases, rows: Int32Array): Promise<Matrix> {
+  return (await runSteps(stepsOf(model, name), cases, rows)).get(name) as Matrix;
+}

@@ -1,0 +1,9 @@
+import type { Study } from "./study.js";
+
+/** What `twoview reproduce` offers. Studies load on demand, so that listing them costs nothing. */
+export const STUDIES: Record<string, { summary: string; load(): Promise<Study> }> = {
+  verdict: {
+    summary: "How often the audit's verdict is right, on simulated cohorts with known truth",
+    load: () => import("./verdict.js"),
+  },
+};

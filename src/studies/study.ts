@@ -1,0 +1,27 @@
+import type { Executor } from "../evaluation/tasks.js";
+
+export interface StudyOptions {
+  seed: number;
+  /** How many cohorts or seeds, where the study's own number is not wanted. */
+  repeats?: number;
+  /** A folder of data that the study needs. */
+  data?: string;
+}
+
+export interface StudyTable {
+  title: string;
+  header: string[];
+  rows: string[][];
+}
+
+export interface StudyOutput {
+  tables: StudyTable[];
+  notes: string[];
+  /** The figures behind the tables, for `--json`. */
+  data: unknown;
+}
+
+/** A module with this export. */
+export interface Study {
+  run(options: StudyOptions, executor: Executor): Promise<StudyOutput>;
+}
