@@ -1,0 +1,111 @@
+import { mean, pick, range, tally } from "../../base/arrays.js";
+import type { FitContext } from "../../base/context.js";
+import { UserError, type Warning } from "../../base/errors.js";
+import * as nn from "../../nn/index.js";
+import { chooseEncoder, type EncoderChoice } from "../encoders/registry.js";
+import { checkTau, DEFAULT_TAU } from "../removal/operator.js";
+import { calibrate } from "./calibration.js";
+import { type DualModel, type DualSources, readSources } from "./model.js";
+import { type DualConfig, dualNetwork, FROZEN } from "./network.js";
+import { recalibrate } from "./recalibration.js";
+import { batchWarnings, chooseRecipe, type Recipe } from "./recipe.js";
+import { type Branch, type DualVariant, VARIANTS } from "./variants.js";
+
+export interface DualTraining extends DualSources, Partial<Recipe> {
+  variant: DualVariant;
+  /** The class number of every row. Only those of training and validation rows are read. */
+  labels: Int32Array;
+  classes: number;
+  /** A mask that is true or 1 for validation rows, the rest being trained on; or both lists of rows. */
+  validation: ArrayLike<number | boolean> | { training: Int32Array; validation: Int32Array };
+  tau?: number;
+  /** The weight of the HSIC penalty. 0, the default, is off, as it is in variants that remove nothing. */
+  guard?: number;
+  encoders?: Partial<Record<Branch, EncoderChoice>>;
+  onProgress?(done: number): void;
+}
+
+export interface FittedDual {
+  model: DualModel;
+  /** The mean log loss on the validation rows, after recalibration. */
+  validationLoss: number;
+  /** The same for each validation row, in order. */
+  validationLosses: Float64Array;
+  /** The canonical correlations of the two codes on the training rows, descending; empty with one branch. */
+  spectrum: Float64Array;
+  removed: number;
+  /** How many epochs the kept checkpoint was trained for. */
+  epochs: number;
+  warnings: Warning[];
+}
+
+const HIDDEN = 32;
+
+function configure(training: DualTraining): DualConfig {
+  const { variant, classes, tau = DEFAULT_TAU, guard = 0 } = training;
+  checkTau(tau);
+  if (!(guard >= 0 && guard < Infinity)) throw new UserError(`The guard's weight must be 0 or more, not ${guard}.`);
+  const { branches, layer } = VARIANTS[variant];
+  const encoders: DualConfig["encoders"] = {};
+  for (const branch of branches) {
+    const source = training[branch];
+    if (!source) throw new Error(`The ${variant} model needs the ${branch} view.`);
+    encoders[branch] = chooseEncoder(source.shape, training.encoders?.[branch]);
+  }
+  return { variant, classes, encoders, hidden: HIDDEN, tau, guard: layer ? guard : 0 };
+}
+
+function splitRows({ validation: given }: DualTraining): { training: Int32Array; validation: Int32Array } {
+  if ("training" in given) return given;
+  const rows = range(given.length);
+  return { training: rows.filter((row) => !given[row]), validation: rows.filter((row) => given[row]) };
+}
+
+/**
+ * Trains the encoders and the head together, through the operator of each minibatch. Before each validation, a pass
+ * over the training rows freezes the operator and the validation rows recalibrate the head. The best is kept.
+ */
+export async function fitDual(given: DualTraining, context: FitContext): Promise<FittedDual> {
+  const { labels, classes, onProgress } = given;
+  const config = configure(given);
+  const { branches, layer } = VARIANTS[config.variant];
+  const { fill } = readSources(config, given);
+  const { training, validation } = splitRows(given);
+  if (training.length < 2 || validation.length < 1) {
+    const counts = `${training.length} and ${validation.length}`;
+    throw new UserError(`End-to-end training needs at least 2 training rows and 1 validation row, not ${counts}.`);
+  }
+  const recipe = chooseRecipe(training.length, config.guard > 0, given);
+  const classWeights = nn.balancedClassWeights(labels, training, classes);
+  const logShares = tally(pick(labels, training), classes).map((count) =>
+    Math.log(Math.max(count, 1) / training.length),
+  );
+  const network = dualNetwork(config, logShares);
+  const codeNames = branches.map((branch) => `${branch}Code`);
+  const [encode, score] = [nn.predictor(network, codeNames), nn.predictor(network, ["scores"])];
+  const validationLabels = pick(labels, validation);
+  const checkpoints = new Map<number, Pick<FittedDual, "spectrum" | "removed" | "validationLosses">>();
+
+  const validate = async (weights: nn.Weights, epochs: number): Promise<nn.Validation> => {
+    const codes = await encode(weights, { rows: training, fill }, context);
+    const { frozen, spectrum, removed } = await calibrate(config, Object.values(codes));
+    const { scores } = await score({ ...weights, ...frozen }, { rows: validation, fill }, context);
+    const { slope, shift, losses } = recalibrate(scores, validationLabels, logShares);
+    checkpoints.set(epochs, { spectrum, removed, validationLosses: losses });
+    const keep = { ...frozen, [FROZEN.slope]: Float32Array.of(slope), [FROZEN.shift]: Float32Array.from(shift) };
+    return { loss: mean(losses), keep };
+  };
+
+  const fillBatch = (rows: Int32Array): nn.Inputs => ({ ...fill(rows), label: pick(labels, rows), classWeights });
+  const options = { ...recipe, rows: training, fill: fillBatch, validate, onProgress, clipNorm: 1 };
+  const { weights, bestEpoch } = await nn.train(network, options, context);
+  const best = checkpoints.get(bestEpoch) as Pick<FittedDual, "spectrum" | "removed" | "validationLosses">;
+  const widths = Object.values(config.encoders).map(({ width }) => width);
+  return {
+    model: { type: "dual", version: 1, config, weights },
+    validationLoss: mean(best.validationLosses),
+    ...best,
+    epochs: bestEpoch,
+    warnings: layer ? batchWarnings(training.length, recipe.batchSize, widths) : [],
+  };
+}
