@@ -27,11 +27,14 @@ export function nearestExisting(path: string): string {
   return existsSync(absolute) || dirname(absolute) === absolute ? absolute : nearestExisting(dirname(absolute));
 }
 
-/** The absolute path with its links followed, as far as it exists. */
+/** The absolute path with its links followed, as far as they lead to files. */
 export function realPath(path: string): string {
   const absolute = resolve(path);
-  if (existsSync(absolute)) return realpathSync.native(absolute);
-  return dirname(absolute) === absolute ? absolute : join(realPath(dirname(absolute)), basename(absolute));
+  try {
+    return realpathSync.native(absolute);
+  } catch {
+    return dirname(absolute) === absolute ? absolute : join(realPath(dirname(absolute)), basename(absolute));
+  }
 }
 
 export function isSameFile(first: string, second: string): boolean {

@@ -12,10 +12,6 @@ export function damaged(path: string, fault: string): UserError {
   return new UserError(`${path} is damaged: ${fault}. Restore it from a copy, or repeat the run with "twoview run".`);
 }
 
-export function formatJson(value: unknown): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
-}
-
 export function readRunFile(folder: string, name: string): Buffer {
   const path = join(folder, name);
   return onDisk(`read ${path}`, () => {

@@ -1,0 +1,38 @@
+import { createHash } from "node:crypto";
+import { dirname, join } from "node:path";
+import { formatJson } from "../base/json.js";
+import { decodeSafetensors, encodeSafetensors } from "../base/safetensors.js";
+import type { SavedModel } from "../evaluation/outcome.js";
+import { pack, unpack } from "./codec.js";
+import { FILES, type RunFiles } from "./folder.js";
+import { damaged, FORMAT, readRunFile, readRunJson } from "./saved-json.js";
+
+/** The model keeps its own copy of the study, because study.yaml is there to be edited. */
+export interface ModelAndStudy {
+  model: SavedModel;
+  study: unknown;
+}
+
+export function encodeModel({ model, study }: ModelAndStudy): Pick<RunFiles, "model" | "weights"> {
+  const { json, arrays } = pack(model);
+  const weights = encodeSafetensors(new Map([...arrays].map(([name, data]) => [name, { dims: [data.length], data }])));
+  return { model: formatJson({ format: FORMAT, checksum: checksumOf(json, weights), study, model: json }), weights };
+}
+
+export function readModel(folder: string): ModelAndStudy {
+  const { checksum, study, model: json } = readRunJson(folder, FILES.model);
+  const weights = readRunFile(folder, FILES.weights);
+  if (checksum !== checksumOf(json, weights)) {
+    throw damaged(dirname(join(folder, FILES.model)), "its files have changed since they were saved");
+  }
+  const arrays = new Map([...decodeSafetensors(weights)].map(([name, { data }]) => [name, data]));
+  return { model: unpack({ json, arrays }) as SavedModel, study };
+}
+
+/** Over the JSON's values rather than its bytes, so that changed line endings do no harm. */
+function checksumOf(json: unknown, weights: Uint8Array): string {
+  return createHash("sha256")
+    .update(JSON.stringify(json ?? null))
+    .update(weights)
+    .digest("hex");
+}
