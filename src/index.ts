@@ -1,5 +1,12 @@
+export type { Progress } from "./base/context.js";
 export { UserError, type Warning } from "./base/errors.js";
+export type { ExternalFile, TableData, TableSource, ViewSource } from "./cohort/spec.js";
+export type { Evaluation, ModelScores, Result, Verdict } from "./evaluation/result.js";
 export type { Matrix } from "./linalg/matrix.js";
 export type { MatrixInput } from "./methods/removal/input.js";
 export { applySccr, type SccrOperator } from "./methods/removal/operator.js";
 export { fitSccr, type SccrOptions } from "./methods/removal/sccr.js";
+export { type AuditOptions, audit } from "./run/audit.js";
+export type { Prediction, PredictOptions } from "./run/predict.js";
+export { type HeldOutRow, loadRun, type Run } from "./run/run.js";
+export type { Interval } from "./stats/interval.js";

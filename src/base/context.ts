@@ -11,6 +11,7 @@ export interface Controls {
   onProgress?: (progress: Progress) => void;
 }
 
+/** How far a long call has come. */
 export interface Progress {
   stage: string;
   /** Finished share of this stage, from 0 to 1. */

@@ -30,6 +30,7 @@ export interface Curves {
   risk: Array<{ from: number; to: number; withOutcome: number; without: number }>;
 }
 
+/** Every model on one set of held-out rows. */
 export interface Evaluation {
   /** "internal", or the name of a site or external file. */
   name: string;
@@ -78,6 +79,7 @@ export interface SplitSummary {
   parts: Array<{ name: string; trainPatients: number; testPatients: number; testClassCounts: number[] }>;
 }
 
+/** Whether the raw view predicts anything beyond the expert view, and on what grounds. */
 export interface Verdict {
   answer: "adds-signal" | "expert-sufficient" | "inconclusive";
   /** One-sided p-value of the conditional test, which rejects at 0.025. */

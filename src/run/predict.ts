@@ -1,0 +1,117 @@
+import { setImmediate } from "node:timers/promises";
+import { z } from "zod";
+import { range } from "../base/arrays.js";
+import type { Controls } from "../base/context.js";
+import { UserError, type Warning } from "../base/errors.js";
+import { loadCases } from "../cohort/load-cases.js";
+import type { TableSource, ViewSource } from "../cohort/spec.js";
+import { viewWarnings } from "../cohort/transform.js";
+import { parseView } from "../cohort/view-source.js";
+import { quote, suggestion } from "../cohort/wording.js";
+import { applyModel, viewTransforms } from "../evaluation/pipeline.js";
+import { isSameFile } from "../store/disk.js";
+import { checkOptions, controlsShape } from "./options.js";
+import type { RunContents } from "./saved-run.js";
+import { dataShape, type RecordedStudy, viewsOf } from "./study.js";
+import { pathsIn } from "./study-paths.js";
+
+/** Whatever is not given is as it was in training. */
+export interface PredictOptions extends Controls {
+  /** "expert", "raw", "expert+raw" or, by default, "expert+residual". Only the views that it reads are needed. */
+  model?: string;
+  /** Where the new cases' expert view is. */
+  expert?: ViewSource;
+  /** Where the new cases' raw view is. */
+  raw?: ViewSource;
+  id?: string;
+  missing?: Array<string | number>;
+}
+
+/** One model's probabilities for new cases, in the order of their rows. */
+export interface Prediction {
+  model: string;
+  /** With two classes, the negative and then the positive one. */
+  classes: string[];
+  /** The name of the id column, or "row" where rows are numbered from 1. */
+  idColumn: string;
+  ids: string[];
+  /** Rows × classes. */
+  probabilities: number[][];
+  /** What is new in these cases, such as categories that training never saw. */
+  warnings: Warning[];
+}
+
+/** Bounds the memory that features take, and the time that an abort waits. */
+const ROWS_AT_ONCE = 8192;
+const ARRAY_FILE = /\.(npy|safetensors)$/i;
+
+const optionsSchema = z.strictObject({
+  cohort: dataShape.cohort,
+  model: z.string().optional(),
+  expert: dataShape.expert.optional(),
+  raw: dataShape.raw.optional(),
+  id: dataShape.id,
+  missing: dataShape.missing,
+  ...controlsShape,
+});
+
+export async function predict(
+  { model, study }: RunContents,
+  cohort: TableSource,
+  options: PredictOptions = {},
+): Promise<Prediction> {
+  const checked = checkOptions(optionsSchema, { ...options, cohort });
+  const { model: name = model.defaultModel, id = study.id, missing = study.missing, signal, onProgress } = checked;
+  if (!model.models.includes(name)) {
+    throw new UserError(`This run has no model ${quote(name)}. ${suggestion(name, model.models, "models")}`);
+  }
+  signal?.throwIfAborted();
+  const transforms = viewTransforms(model, name);
+  const warnings: Warning[] = [];
+  const given = viewsOf(checked);
+  const views = Object.fromEntries(
+    Object.keys(transforms).map((role) => [role, given[role] ?? trainingView(role, study, cohort, warnings)]),
+  );
+  const cases = await loadCases({ cohort, id, missing, views }, transforms);
+  const rows = range(cases.rows);
+  warnings.push(...cases.warnings);
+  for (const [role, transform] of Object.entries(transforms)) {
+    warnings.push(...viewWarnings(transform, cases.views[role], rows));
+  }
+
+  const probabilities: number[][] = [];
+  for (let start = 0; start < cases.rows; start += ROWS_AT_ONCE) {
+    await setImmediate();
+    signal?.throwIfAborted();
+    const { cols, data } = await applyModel(model, name, cases, rows.slice(start, start + ROWS_AT_ONCE));
+    for (let at = 0; at < data.length; at += cols) probabilities.push([...data.subarray(at, at + cols)]);
+    onProgress?.({ stage: "Predicting", done: probabilities.length / cases.rows });
+  }
+  return {
+    model: name,
+    classes: [...model.classes],
+    idColumn: cases.idColumn,
+    ids: cases.ids,
+    probabilities,
+    warnings,
+  };
+}
+
+/** Columns carry over to any cohort. A view's own file describes the training cases, and perhaps no others. */
+function trainingView(role: string, study: RecordedStudy, cohort: TableSource, warnings: Warning[]): ViewSource {
+  const view = viewsOf(study)[role];
+  if (!view) throw new UserError(`The ${role} view was an array in memory. Give the new cases' own with --${role}.`);
+  const [path] = pathsIn({ [role]: view });
+  if (!path || (typeof cohort === "string" && typeof study.cohort === "string" && isSameFile(cohort, study.cohort))) {
+    return view;
+  }
+  const advice = `Name the new cases' own file with --${role} file:PATH.`;
+  if (parseView(view).kind === "file" && ARRAY_FILE.test(path)) {
+    throw new UserError(`The ${role} view came from ${path}, whose rows follow the training cohort's. ${advice}`);
+  }
+  warnings.push({
+    code: "training-view-file",
+    message: `The ${role} view was joined from the file used in training, ${path}, which is right only if its ids mean the same cases. ${advice}`,
+  });
+  return view;
+}

@@ -1,0 +1,35 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../base/errors.js";
+import { parseCsv } from "../store/csv.js";
+import { isSameFile, onDisk } from "../store/disk.js";
+import { FILES } from "../store/folder.js";
+import { pathsIn, type Sources } from "./study-paths.js";
+
+interface Surroundings {
+  force?: boolean;
+  /** The run whose model is applied. */
+  folder: string;
+  /** Everything that was or will be read. */
+  studies: Sources[];
+}
+
+/** Earlier predictions may be replaced, other files only by force, and inputs never. */
+export function checkPredictionFile(path: string, { force, folder, studies }: Surroundings): void {
+  const kept = [...studies.flatMap(pathsIn), ...Object.values(FILES).map((name) => join(folder, name))];
+  if (kept.some((input) => isSameFile(input, path))) {
+    throw new UserError(`${path} is an input or a part of the run, so it is never overwritten. Choose another --out.`);
+  }
+  onDisk(`write ${path}`, () => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) throw new UserError(`${path} is a folder. --out names the CSV file to write.`);
+    if (force || !stats?.isFile() || stats.size === 0 || holdsPredictions(path)) return;
+    throw new UserError(`${path} holds something other than predictions. Choose another --out, or add --force.`);
+  });
+}
+
+function holdsPredictions(path: string): boolean {
+  const bytes = readFileSync(path);
+  const [[, ...columns] = []] = parseCsv(bytes.subarray(0, bytes.indexOf("\n") + 1).toString());
+  return columns.length > 0 && columns.every((name) => /^probability(_|$)/.test(name));
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import type { TableSource } from "../cohort/spec.js";
+import type { Result } from "../evaluation/result.js";
+import { checkOptions } from "./options.js";
+import { type Prediction, type PredictOptions, predict } from "./predict.js";
+import { drawReport } from "./report.js";
+import { type RunContents, readRun, saveRun } from "./saved-run.js";
+
+/** A line of predictions.csv, by column name. An empty cell is `null`. */
+export type HeldOutRow = Record<string, string | number | null>;
+
+/** A finished audit, fresh or loaded from its folder. */
+export interface Run {
+  /** The content of result.json. */
+  readonly result: Result;
+  /** Each held-out row's probabilities, from models that did not see its patient. */
+  predictions(): Promise<HeldOutRow[]>;
+  /** Applies a model that was refitted on all training rows. Columns are matched by name; no label is needed. */
+  predict(cohort: TableSource, options?: PredictOptions): Promise<Prediction>;
+  /** The report, as one self-contained HTML page. */
+  report(): Promise<string>;
+  /** Writes the run folder. With `force` it replaces a run that is there, and keeps the folder's other files. */
+  save(folder: string, options?: { force?: boolean }): Promise<void>;
+}
+
+const folderSchema = z.strictObject({ folder: z.string().min(1), force: z.boolean().optional() });
+
+export function runOf(contents: RunContents): Run {
+  return {
+    result: contents.result,
+    async predictions() {
+      const { columns, rows } = contents.heldOut();
+      return rows.map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index]])));
+    },
+    predict: (cohort, options) => predict(contents, cohort, options),
+    report: () => drawReport(contents.result),
+    async save(folder, options) {
+      const { force } = checkOptions(folderSchema, { ...options, folder });
+      await saveRun(contents, folder, { force });
+    },
+  };
+}
+
+/** Opens a run folder. A damaged one, or one in a newer format, is refused with a `UserError`. */
+export async function loadRun(folder: string): Promise<Run> {
+  checkOptions(folderSchema, { folder });
+  return runOf(readRun(folder));
+}

@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { formatJson } from "../base/json.js";
+import type { SavedModel } from "../evaluation/outcome.js";
+import { checkSteps } from "../evaluation/pipeline.js";
+import type { Result } from "../evaluation/result.js";
+import { type CsvTable, formatCsv } from "../store/csv.js";
+import { realPath } from "../store/disk.js";
+import { checkFolder, FILES, type FolderOptions, writeFolder } from "../store/folder.js";
+import { encodeModel, readModel } from "../store/model-files.js";
+import { parseHeldOutTable } from "../store/predictions.js";
+import { readResult } from "../store/result-file.js";
+import { damaged, readRunFile } from "../store/saved-json.js";
+import { checkOptions } from "./options.js";
+import { drawReport } from "./report.js";
+import { type RecordedStudy, recordedStudySchema } from "./study.js";
+import { formatStudy } from "./study-file.js";
+import { pathsFrom, withAbsolutePaths } from "./study-paths.js";
+
+/** All that a run folder holds. */
+export interface RunContents {
+  result: Result;
+  model: SavedModel;
+  /** With absolute paths. */
+  study: RecordedStudy;
+  /** Read only on demand: a model is often passed on without its patients' rows. */
+  heldOut(): CsvTable;
+}
+
+export interface SaveOptions {
+  force?: boolean;
+  /** The cohort as CSV, to keep in the folder where it has no file of its own. */
+  cohortCopy?: string;
+}
+
+const COHORT_COPY = "cohort.csv";
+
+function folderOptions({ force, cohortCopy }: SaveOptions): FolderOptions {
+  return { force, attachments: new Map(cohortCopy === undefined ? [] : [[COHORT_COPY, cohortCopy]]) };
+}
+
+/** Throws if `saveRun` would refuse the folder. */
+export function checkDestination(folder: string, options: SaveOptions): void {
+  checkFolder(folder, folderOptions(options));
+}
+
+export async function saveRun(run: RunContents, folder: string, options: SaveOptions): Promise<void> {
+  const study = pathsFrom(realPath(folder), run.study);
+  if (options.cohortCopy !== undefined) study.cohort = COHORT_COPY;
+  const files = {
+    ...encodeModel({ model: run.model, study }),
+    predictions: formatCsv(run.heldOut()),
+    study: formatStudy(study),
+    result: formatJson(run.result),
+    report: await drawReport(run.result),
+  };
+  writeFolder(folder, files, folderOptions(options));
+}
+
+export function readRun(folder: string): RunContents {
+  const result = readResult(folder);
+  const { model, study } = readModel(folder);
+  checkSteps(model);
+  const home = realPath(folder);
+  return {
+    result,
+    model,
+    study: withAbsolutePaths(checkOptions(recordedStudySchema, study, { source: join(folder, FILES.model) }), home),
+    heldOut() {
+      const table = parseHeldOutTable(readRunFile(home, FILES.predictions).toString());
+      if (!table) throw damaged(join(folder, FILES.predictions), "it is not the table that twoview wrote");
+      return table;
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { auditSettingsSchema } from "../audit/settings.js";
+import { externalSchema, viewSourceSchema } from "../cohort/schema.js";
+import type { CohortSpec, TableData, ViewSource } from "../cohort/spec.js";
+import type { Matrix } from "../linalg/matrix.js";
+
+const MOST_WORKERS = 256;
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function isList(value: unknown): boolean {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
+// Only the form is checked here, and nothing is copied. The cohort's reader checks lengths and cells.
+const columns = z.custom<TableData>((value) => isObject(value) && Object.values(value).every(isList));
+const matrix = z.custom<Matrix | number[][]>((value) =>
+  isObject(value) ? isList(value.data) : Array.isArray(value) && value.length > 0 && value.every(isList),
+);
+
+const name = z.string().min(1);
+/** A cell's content, which code may well give as a number or a boolean. */
+const cell = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)], {
+  error: "must be text or a number",
+});
+const table = z.union([name, columns], { error: "must be a file's path, or an object with an array for each column" });
+const view = z.union([...viewSourceSchema.options, matrix], {
+  error: "must be column names, file:PATH, or rows of numbers",
+});
+const roles = { expert: view, raw: view };
+const externalFile = externalSchema.options[2].extend({
+  file: table,
+  views: z.strictObject(roles).partial().optional(),
+});
+
+/** A single item may stand for a list of one. */
+function listOf<Item extends z.ZodType>(item: Item): z.ZodType<Array<z.output<Item>>> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+/** The keys that say where the data is. Their values are text, even where they look like numbers. */
+export const dataShape = {
+  cohort: table,
+  label: name,
+  ...roles,
+  id: name.optional(),
+  patient: name.optional(),
+  site: name.optional(),
+  positive: cell.optional(),
+  categorical: z.union([name, z.array(name)], { error: "must be column names or globs" }).optional(),
+  missing: listOf(cell).optional(),
+  split: name.optional(),
+  score: name.optional(),
+  external: listOf(
+    z.union([name, z.number().transform(String), externalFile], { error: "must be a site, a path, or { file }" }),
+  ).optional(),
+};
+
+/** One schema for flags, study files and the library's options. */
+export const studySchema = z.strictObject({
+  kind: z.literal("audit").default("audit"),
+  ...dataShape,
+  ...auditSettingsSchema.shape,
+  out: name.optional(),
+  workers: z.int().min(1).max(MOST_WORKERS).optional(),
+});
+
+export type Study = z.output<typeof studySchema>;
+
+/** What a run keeps of its study: all that decides the result, except data that was given in memory. */
+export const recordedStudySchema = studySchema
+  .omit({ out: true, workers: true })
+  .partial({ cohort: true, expert: true, raw: true });
+
+export type RecordedStudy = z.output<typeof recordedStudySchema>;
+
+export const ROLES = Object.keys(roles) as Array<keyof typeof roles>;
+
+/** The views that are given, by role. */
+export function viewsOf(study: Partial<Record<string, unknown>>): Record<string, ViewSource> {
+  return Object.fromEntries(ROLES.flatMap((role) => (study[role] ? [[role, study[role] as ViewSource]] : [])));
+}
+
+export function cohortSpecOf(study: Study): CohortSpec {
+  const { cohort, label, id, patient, site, positive, categorical, missing, split, score } = study;
+  const external = study.external?.map((entry) =>
+    typeof entry === "string" ? entry : { ...entry, views: entry.views && viewsOf(entry.views) },
+  );
+  return {
+    cohort,
+    label,
+    views: viewsOf(study),
+    id,
+    patient,
+    site,
+    positive,
+    categorical,
+    missing,
+    split,
+    score,
+    external,
+  };
+}
