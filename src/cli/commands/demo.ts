@@ -1,0 +1,20 @@
+import { checkOptions } from "../../run/options.js";
+import { studySchema } from "../../run/study.js";
+import { formatCsv } from "../../store/csv.js";
+import { demoCohort } from "../../studies/demo.js";
+import { flagOf, type RunFlags } from "../flags.js";
+import { runStudy } from "../study-runner.js";
+import { wrap } from "../terminal.js";
+
+export async function demoCommand(flags: RunFlags): Promise<void> {
+  const { columns, options, truth } = demoCohort();
+  const { out, workers } = flags;
+  const study = checkOptions(studySchema, { cohort: columns, ...options, out, workers }, { nameOf: flagOf });
+  const values = Object.values(columns) as Array<ArrayLike<string | number | null>>;
+  const rows = Array.from(values[0], (_, row) => values.map((column) => column[row]));
+  await runStudy(study, flags, {
+    defaultFolder: "twoview-demo",
+    cohortCopy: formatCsv({ columns: Object.keys(columns), rows }),
+    note: wrap(truth),
+  });
+}

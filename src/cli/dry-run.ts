@@ -1,0 +1,53 @@
+import { counted, listed, quote } from "../cohort/wording.js";
+import type { DryRun } from "../run/dry-run.js";
+import { plainTable } from "./terminal.js";
+
+/** An embedding's thousands of columns would bury the rest. */
+const MOST_COLUMNS_SHOWN = 300;
+const MOST_GROUPS_SHOWN = 12;
+
+/** How the cohort and each of its columns were understood. */
+export function describeDryRun(run: DryRun): string {
+  const facts = [
+    ["Ids", run.idColumn],
+    ["Label", `${run.label}: ${groups(run.classes)}`],
+    ["Positive", run.positive ?? ""],
+    ["Sites", groups(run.sites)],
+    ["Held out", splitsOf(run)],
+    ["Left out", listed(run.leftOut, MOST_GROUPS_SHOWN)],
+    ["External", groups(run.external)],
+  ];
+  return [
+    `${counted(run.rows, "row")} of ${counted(run.patients, "patient")}\n${plainTable(facts.filter(([, fact]) => fact))}`,
+    ...run.views.map((view) => describeView(view, run.rows)),
+    "Nothing was fitted. Leave out --dry-run to start.",
+  ].join("\n\n");
+}
+
+function groups(items: Array<{ name: string; rows: number }>): string {
+  const named = items.map(({ name, rows }) => `${name} (${counted(rows, "row")})`);
+  return listed(named, MOST_GROUPS_SHOWN);
+}
+
+function splitsOf({ splits: { kind, parts } }: DryRun): string {
+  const [{ trainPatients, testPatients }] = parts;
+  const sizes = `${counted(testPatients, "patient")}, after training on ${trainPatients.toLocaleString("en-US")}`;
+  return kind === "given" ? sizes : `${parts.length} folds, each of about ${sizes}`;
+}
+
+function describeView({ role, source, columns, features }: DryRun["views"][number], rows: number): string {
+  const lines = columns.slice(0, MOST_COLUMNS_SHOWN).map((column) => [
+    column.name,
+    column.kind,
+    // Rounded up, so that one empty cell does not read as none.
+    column.missing ? `${Math.ceil((100 * column.missing) / rows)}%` : "",
+    column.features ? String(column.features) : "unused",
+    column.values,
+  ]);
+  const more = columns.length - lines.length;
+  return (
+    `The ${role} view, ${quote(source)}: ${counted(columns.length, "column")}, ${counted(features, "feature")}\n` +
+    plainTable([["Column", "Read as", "Missing", "Features", "Values"], ...lines]) +
+    (more > 0 ? `\n  and ${counted(more, "more column")}; --json lists them all` : "")
+  );
+}

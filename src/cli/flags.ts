@@ -1,0 +1,89 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+// Help must start quickly, so flags are declared here rather than derived from the study schema.
+// A test keeps the two in step. Ranges are checked by the schema alone.
+
+export interface OutputFlags {
+  json?: boolean;
+  quiet?: boolean;
+}
+
+export interface RunFlags extends OutputFlags {
+  out?: string;
+  force?: boolean;
+  dryRun?: boolean;
+  workers?: number;
+}
+
+/** The flag for a study file's key. */
+export function flagOf(key: string): string {
+  return key === "cohort" ? "COHORT" : `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+export function number(text: string): number {
+  if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("It must be a number.");
+  return Number(text);
+}
+
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    const value = number(text);
+    if (Number.isSafeInteger(value) && value >= least) return value;
+    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
+  };
+}
+
+/** Left to itself, a second flag would silently cancel the first. */
+export function once(text: string, earlier: string | undefined): string {
+  if (earlier === undefined) return text;
+  throw new InvalidArgumentError(`The flag was already given as '${earlier}'; give it once.`);
+}
+
+function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+function joined(text: string, earlier: string | undefined): string {
+  return earlier === undefined ? text : `${earlier},${text}`;
+}
+
+export function missingFlag(description: string): Option {
+  return new Option("--missing <values>", description).argParser((text, earlier: string[] = []) => [
+    ...earlier,
+    ...text.split(",").map((value) => value.trim()),
+  ]);
+}
+
+export function addCohortFlags(command: Command): Command {
+  return command
+    .optionsGroup("Reading the cohort:")
+    .option("--id <column>", "names each row, and joins file: views", once)
+    .option("--patient <column>", "keeps a patient's rows on one side of every split", once)
+    .option("--site <column>", "the hospital, scanner or centre", once)
+    .option("--positive <value>", "the label's positive class", once)
+    .option("--categorical <columns>", "columns or globs that hold codes, not quantities", joined)
+    .addOption(missingFlag("further values that mean missing, such as -1,-999"))
+    .optionsGroup("Holding patients out:")
+    .option("--folds <count>", "cross-validation folds (default: 5)", number)
+    .option("--split <column>", "your own train and test rows, instead of folds", once)
+    .option("--external <site|file>", "a site or cohort file to test on but never train on; repeatable", repeated)
+    .option("--leave-one-site-out", "also test on each site after training on the others");
+}
+
+export function addOutputFlags(command: Command, json: string): Command {
+  return command.option("--json", json).option("--quiet", "print no progress");
+}
+
+export function addWorkersFlag(command: Command): Command {
+  const description = "threads that fit models (default: one a core, up to 8)";
+  return command.option("--workers <count>", description, wholeNumber(1));
+}
+
+export function addRunFlags(command: Command, defaultFolder: string): Command {
+  command
+    .optionsGroup("Running:")
+    .option("--out <folder>", `the run folder (default: ${defaultFolder}, numbered if it exists)`, once)
+    .option("--force", "replace the run in that folder, and keep its other files")
+    .option("--dry-run", "read and check everything, show how columns were read, fit nothing");
+  return addOutputFlags(addWorkersFlag(command), "print result.json instead of the summary");
+}

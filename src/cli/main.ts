@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { UserError } from "../base/errors.js";
+import { VERSION } from "../base/version.js";
+import { createProgram } from "./program.js";
+import { printError } from "./terminal.js";
+
+// A reader that leaves early, as `head` does, is no failure; the run still finishes and is saved.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") return;
+  printError(`Error: cannot write to standard output: ${error.message}`);
+  process.exitCode = 2;
+});
+process.stderr.on("error", () => {});
+
+// Only the exit code is set, since process.exit() aborts a process whose workers are inside ONNX Runtime.
+// SIGINT keeps its default action, which ends the process at once and cleanly.
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else if (error instanceof UserError) {
+    printError(`Error: ${error.message}`);
+    process.exitCode = 2;
+  } else {
+    printError(`twoview ${VERSION} failed through a fault of its own. Please report this:`);
+    printError((error as Error)?.stack ?? String(error));
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,145 @@
+import { existsSync } from "node:fs";
+import { Command } from "commander";
+import { UserError } from "../base/errors.js";
+import { VERSION } from "../base/version.js";
+import {
+  addCohortFlags,
+  addOutputFlags,
+  addRunFlags,
+  addWorkersFlag,
+  missingFlag,
+  number,
+  once,
+  wholeNumber,
+} from "./flags.js";
+import { printable } from "./terminal.js";
+
+const VIEWS = `
+A view is one of:
+  age,saps or 'raw_*'   columns of the cohort; quote a glob, or the shell expands it
+  file:PATH             a table joined on --id, or a .npy or .safetensors array in row order`;
+
+function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  twoview ${line}`).join("\n")}`;
+}
+
+/** Each action imports its command only when it runs, which keeps `--help` quick. */
+export function createProgram(): Command {
+  const program = new Command("twoview")
+    .description("Find out whether raw data predicts anything that expert features do not.")
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error:/, "Error:"))) })
+    .allowExcessArguments()
+    .hook("preAction", (_, command) => refuseStrayArguments(command))
+    .addHelpText(
+      "after",
+      examples("demo", "audit cohort.csv --label died --expert age,saps --raw 'raw_*'", "audit --help"),
+    );
+  for (const add of [addAudit, addPredict, addRun, addReport, addDemo, addReproduce]) add(program);
+  return program;
+}
+
+function addAudit(program: Command): void {
+  const command = program
+    .command("audit")
+    .description("test whether the raw view adds to the expert view")
+    .argument("<cohort>", "a table with a row for each case: CSV, TSV, their gzip, XLSX or Parquet")
+    .optionsGroup("The question:")
+    .requiredOption("--label <column>", "the outcome: two or more classes", once)
+    .requiredOption("--expert <view>", "what is already known", once)
+    .requiredOption("--raw <view>", "what might add to it", once)
+    .option("--score <column>", "an existing score: joins the expert view, and is shown as it stands", once)
+    .option("--threshold <value>", "the cut-off at which that score calls a case positive", number);
+  addCohortFlags(command)
+    .optionsGroup("The method:")
+    .option("--tau <correlation>", "remove what the views share at least this strongly (default: 0.4)", number)
+    .option("--margin <share>", "least gain that matters, as a share of label entropy (default: 0.02)", number)
+    .option("--bootstraps <count>", "patient resamples behind each interval (default: 1000)", number)
+    .option("--seed <integer>", "fixes folds, fits and resamples (default: 1)", number);
+  addRunFlags(command, "twoview-audit")
+    .addHelpText("after", VIEWS)
+    .addHelpText(
+      "after",
+      examples(
+        "audit icu.csv --id stay --label died --expert age,saps --raw 'raw_*'",
+        "audit icu.csv --id stay --label died --expert age,saps --raw file:notes.npy --dry-run",
+        "audit heart.xlsx --label disease --expert 'clinic_*' --raw 'test_*' \\\n" +
+          "      --site hospital --leave-one-site-out",
+      ),
+    )
+    .action(async (cohort, flags) => (await import("./commands/audit.js")).auditCommand(cohort, flags));
+}
+
+function addPredict(program: Command): void {
+  const command = program
+    .command("predict")
+    .description("apply a saved model to new cases")
+    .argument("<run>", "a run folder")
+    .argument("<cohort>", "the new cases; columns are matched by name, and no label is needed")
+    .option("--out <file>", "the CSV file to write (default: standard output)", once)
+    .option("--force", "replace that file even if it holds something other than predictions")
+    .option("--model <name>", "expert, raw, expert+raw or expert+residual (default: expert+residual)", once)
+    .option("--expert <view>", "where the new cases' expert view is", once)
+    .option("--raw <view>", "where the new cases' raw view is", once)
+    .option("--id <column>", "the id column, if it differs from the run's", once)
+    .addOption(missingFlag("values that mean missing, if they differ from the run's"));
+  addOutputFlags(command, "print the predictions as JSON")
+    .addHelpText("after", VIEWS)
+    .addHelpText(
+      "after",
+      examples(
+        "predict twoview-audit new.csv --out predictions.csv",
+        "predict twoview-audit new.csv --model raw --raw file:new.npy",
+      ),
+    )
+    .action(async (run, cohort, flags) => (await import("./commands/predict.js")).predictCommand(run, cohort, flags));
+}
+
+function addRun(program: Command): void {
+  const command = program
+    .command("run")
+    .description("run a study file, or repeat a run from its study.yaml")
+    .argument("<study>", "a YAML file with the flags of audit as keys; its paths start from its own folder");
+  addRunFlags(command, "twoview-audit")
+    .addHelpText("after", examples("run study.yaml --dry-run", "run twoview-audit/study.yaml --out again"))
+    .action(async (study, flags) => (await import("./commands/run.js")).runCommand(study, flags));
+}
+
+function addReport(program: Command): void {
+  program
+    .command("report")
+    .description("draw a run's report again from its result.json")
+    .argument("<run>", "a run folder")
+    .addHelpText("after", examples("report twoview-audit"))
+    .action(async (run) => (await import("./commands/report.js")).reportCommand(run));
+}
+
+function addDemo(program: Command): void {
+  const command = program.command("demo").description("audit a simulated cohort whose answer is known");
+  addRunFlags(command, "twoview-demo")
+    .addHelpText("after", examples("demo", "demo --out first-look"))
+    .action(async (flags) => (await import("./commands/demo.js")).demoCommand(flags));
+}
+
+function addReproduce(program: Command): void {
+  const command = program
+    .command("reproduce")
+    .description("run a simulation study and print its tables")
+    .argument("[study]", "the study's name; leave it out to list them")
+    .option("--seed <integer>", "fixes the simulated cohorts and the fits", wholeNumber(0), 1)
+    .option("--repeats <count>", "cohorts for each row, instead of the study's own number", wholeNumber(1));
+  addOutputFlags(addWorkersFlag(command), "print the tables and their data as JSON")
+    .addHelpText("after", examples("reproduce", "reproduce verdict --repeats 10"))
+    .action(async (study, flags) => (await import("./commands/reproduce.js")).reproduceCommand(study, flags));
+}
+
+function refuseStrayArguments({ args, registeredArguments }: Command): void {
+  if (args.length <= registeredArguments.length) return;
+  const stray = args.slice(registeredArguments.length);
+  const advice = stray.every((argument) => existsSync(argument))
+    ? "If the shell expanded a glob into file names, put the glob in quotes: --raw 'raw_*'."
+    : "Separate columns by commas without spaces, and quote a name that has spaces: --expert 'age,heart rate'.";
+  const shown = stray.slice(0, 3).join(" ") + (stray.length > 3 ? " …" : "");
+  throw new UserError(`Unexpected ${stray.length === 1 ? "argument" : "arguments"}: ${shown}\n${advice}`);
+}

@@ -1,0 +1,53 @@
+import { counted } from "../cohort/wording.js";
+import type { Evaluation, ModelScores, Result } from "../evaluation/result.js";
+import { answerOf } from "../report/answer.js";
+import type { Interval } from "../stats/interval.js";
+import { plainTable, wrap } from "./terminal.js";
+
+const GAIN_OF = new Map<string, "raw" | "residual">([
+  ["expert+raw", "raw"],
+  ["expert+residual", "residual"],
+]);
+
+/** The answer, the models on held-out patients, and each external or left-out site. */
+export function summaryOf(result: Result): string {
+  const { headline, details } = answerOf(result);
+  const [internal, ...others] = result.evaluations;
+  return [
+    wrap(result.verdict ? `${headline} [${result.verdict.answer}]` : headline),
+    details.map((detail) => wrap(detail)).join("\n"),
+    `${counted(internal.patients, "held-out patient")}, with 95% intervals:\n${modelTable(internal)}`,
+    others.length > 0 && `Sites that the models never saw:\n${siteTable(others)}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function modelTable({ models, gains, score }: Evaluation): string {
+  const cells = (scores: ModelScores): string[] => [withBounds(scores.auroc, 3), point(scores.logLoss, 4)];
+  const rows = Object.entries(models).map(([name, scores]) => {
+    const gain = GAIN_OF.get(name);
+    return [name, ...cells(scores), gain && gains ? withBounds(gains[gain], 4) : ""];
+  });
+  if (score) rows.unshift([`${score.column} as it stands`, ...cells(score)]);
+  return plainTable([["Model", "AUROC", "Log loss", "Gain over expert (nats)"], ...rows]);
+}
+
+function siteTable(evaluations: Evaluation[]): string {
+  const rows = evaluations.map(({ name, kind, patients, models, gains }) => [
+    `${name} (${kind})`,
+    patients.toLocaleString("en-US"),
+    `${point(models.expert?.auroc, 3)} → ${point(models["expert+raw"]?.auroc, 3)}`,
+    withBounds(gains?.raw, 4),
+  ]);
+  return plainTable([["Site", "Patients", "AUROC, expert → expert+raw", "Gain (nats)"], ...rows]);
+}
+
+function point(interval: Interval | null | undefined, digits: number): string {
+  return interval ? interval.estimate.toFixed(digits) : "n/a";
+}
+
+function withBounds(interval: Interval | null | undefined, digits: number): string {
+  if (!interval) return "n/a";
+  return `${point(interval, digits)} (${interval.low.toFixed(digits)} to ${interval.high.toFixed(digits)})`;
+}

@@ -1,0 +1,42 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { auditSettingsSchema } from "../../../src/audit/settings.js";
+import { flagOf } from "../../../src/cli/flags.js";
+import { createProgram } from "../../../src/cli/program.js";
+import { studySchema } from "../../../src/run/study.js";
+import { MAIN } from "../../command.js";
+
+const { commands } = createProgram();
+const auditFlags = commands.find((command) => command.name() === "audit").options;
+
+test("audit has a flag for each key of a study, and no other but those for output", () => {
+  const keys = Object.keys(studySchema.shape).filter((key) => !["kind", "cohort"].includes(key));
+  const expected = [...keys, "force", "dryRun", "json", "quiet"].map(flagOf);
+  expect(auditFlags.map(({ long }) => long).sort()).toEqual(expected.sort());
+});
+
+test("help states the defaults that the schema applies", () => {
+  for (const [key, value] of Object.entries(auditSettingsSchema.parse({}))) {
+    if (typeof value === "boolean") continue;
+    expect(auditFlags.find(({ long }) => long === flagOf(key)).description).toContain(`(default: ${value})`);
+  }
+});
+
+test("the manual names every command and flag", () => {
+  const manual = readFileSync("docs/usage.md", "utf8");
+  const names = commands.flatMap((command) => [
+    `twoview ${command.name()}`,
+    ...command.options.map(({ long }) => long),
+  ]);
+  expect(names.filter((name) => !new RegExp(`${name}(?![\\w-])`).test(manual))).toEqual([]);
+});
+
+test("help loads no package but commander", () => {
+  const { stderr } = spawnSync(process.execPath, [MAIN, "audit", "--help"], {
+    env: { ...process.env, NODE_DEBUG: "esm" },
+    encoding: "utf8",
+  });
+  const packages = [...stderr.matchAll(/node_modules\/([\w@-]+)/g)].map(([, name]) => name);
+  expect([...new Set(packages)]).toEqual(["commander"]);
+});
