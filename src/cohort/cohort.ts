@@ -1,4 +1,5 @@
 import type { Warning } from "../base/errors.js";
+import type { EventsSource } from "./spec.js";
 
 /** NaN is missing. */
 export interface NumericColumn {
@@ -24,7 +25,28 @@ export interface TableView {
   columns: Column[];
 }
 
-export type View = TableView;
+/**
+ * Events, summarised as one entry for each row and code that has any. The entries of `codes[c]` run from `starts[c]`
+ * to `starts[c + 1]`, in ascending order of row.
+ */
+export interface EventsView {
+  kind: "events";
+  source: string;
+  /** The options that it was read with. */
+  reading: Omit<EventsSource, "events">;
+  rows: number;
+  codes: string[];
+  starts: Int32Array;
+  entryRows: Int32Array;
+  /** Events in each entry. */
+  counts: Int32Array;
+  /** Four for each entry: the mean, least, greatest and last value, or NaN. */
+  summaries: Float64Array;
+  /** Columns of the cohort that join the view, such as `--score`. */
+  extra: Column[];
+}
+
+export type View = TableView | EventsView;
 
 /** Cases without labels: all that a saved model needs. Large arrays are shared with workers, not copied. */
 export interface Cases {

@@ -40,10 +40,10 @@ export function lengthOf(column: Column): number {
 }
 
 export function countMissing(column: Column): number {
+  const cells = column.kind === "numeric" ? column.values : column.codes;
   let count = 0;
-  if (column.kind === "numeric")
-    for (let i = 0; i < column.values.length; i++) count += Number(Number.isNaN(column.values[i]));
-  else for (let i = 0; i < column.codes.length; i++) count += Number(column.codes[i] < 0);
+  if (column.kind === "numeric") for (let i = 0; i < cells.length; i++) count += Number(Number.isNaN(cells[i]));
+  else for (let i = 0; i < cells.length; i++) count += Number(cells[i] < 0);
   return count;
 }
 

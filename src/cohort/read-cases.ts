@@ -1,6 +1,7 @@
 import { UserError } from "../base/errors.js";
 import type { Cases, CategoricalColumn, View } from "./cohort.js";
-import { MissingCodes } from "./read/numbers.js";
+import { planEventsView } from "./events/load.js";
+import { KEY_MISSING } from "./read/numbers.js";
 import type { ColumnReader } from "./read/read-columns.js";
 import type { ViewSource } from "./spec.js";
 import { planTableView } from "./table/load.js";
@@ -14,9 +15,6 @@ export interface CasesRequest extends Pick<ViewRequest, "id" | "missing" | "rese
   extras?: Record<string, string[]>;
   shapes?: Record<string, ViewShape>;
 }
-
-/** Columns that name things know only the standard ways to be missing: patient −1 is a patient. */
-export const KEY_MISSING = new MissingCodes();
 
 /** Refuses rows that have no value in a column that identifies them. */
 export function requireFilled(
@@ -32,10 +30,14 @@ export function requireFilled(
   );
 }
 
-function planView(source: ViewSource, request: ViewRequest): Promise<PendingView> {
+async function planView(source: ViewSource, request: ViewRequest): Promise<PendingView> {
   const view = parseView(source);
-  if (view.kind === "events") throw new UserError("Events views are not supported yet.");
-  return planTableView(view, request);
+  const { shape, role, cohort } = request;
+  if (shape && (shape.reading !== undefined) !== (view.kind === "events")) {
+    const form = shape.reading ? "events:PATH" : "columns or file:PATH";
+    throw new UserError(`The ${role} view of ${cohort.table.name} must be of the same kind as the study's: ${form}.`);
+  }
+  return view.kind === "events" ? planEventsView(view.text, view.options, request) : planTableView(view, request);
 }
 
 /** Reads the ids and views of every row of one file, in the same pass as the columns already asked of `cohort`. */

@@ -6,7 +6,7 @@ import type { Column } from "./cohort.js";
 /** Where one feature of a fitted view comes from. */
 export interface FeatureInfo {
   name: string;
-  /** The column, or the event code. */
+  /** The column. In an events view it is a code and a summary, such as "HR max". */
   column: string;
   kind: "value" | "missing" | "level";
 }

@@ -1,11 +1,13 @@
 import type { Warning } from "../base/errors.js";
-import type { Column, View } from "./cohort.js";
+import type { Column, EventsView, View } from "./cohort.js";
 import type { MissingCodes } from "./read/numbers.js";
 import type { ColumnReader } from "./read/read-columns.js";
 
 /** What a view of new cases must have to match an earlier one. A view and its transform both are one. */
 export interface ViewShape {
   columns?: Array<Pick<Column, "name" | "kind">>;
+  extra?: Array<Pick<Column, "name">>;
+  reading?: EventsView["reading"];
 }
 
 /** All that is needed to load one view for the rows of one cohort file. */

@@ -58,7 +58,10 @@ export function settleKind(
 }
 
 /** Refuses numbers such as "1,234" unless the rest of the table shows what the mark means. */
-export function checkDecimalMarks(table: Table, columns: Array<{ name: string; sink: NumberSink }>): void {
+export function checkDecimalMarks(
+  table: Table,
+  columns: Array<{ name: string; sink: Pick<NumberSink, "reader"> }>,
+): void {
   const firmDot = columns.some(({ sink }) => sink.reader.dot?.firm);
   const firmComma = columns.some(({ sink }) => sink.reader.comma?.firm);
   const commaIsDecimal = !firmDot && (firmComma || table.delimiter === ";");

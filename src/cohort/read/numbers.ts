@@ -49,6 +49,9 @@ export class MissingCodes {
   }
 }
 
+/** Columns that name things know only the standard ways to be missing: patient −1 is a patient. */
+export const KEY_MISSING = new MissingCodes();
+
 export interface Cell {
   row: number;
   text: string;

@@ -32,9 +32,10 @@ export function driftWarnings(transform: TableTransform, columns: Column[], rows
     } else if (rule.kind === "numeric" && column?.kind === "numeric") {
       const [feature] = rule.features;
       if (feature.kind !== "value") continue;
+      const { values } = column;
       let count = 0;
       for (let i = 0; i < rows.length; i++) {
-        const value = column.values[rows[i]];
+        const value = values[rows[i]];
         observed += Number(!Number.isNaN(value));
         count += Number(value < feature.low || value > feature.high);
       }

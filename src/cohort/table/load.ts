@@ -2,7 +2,7 @@ import { UserError } from "../../base/errors.js";
 import type { Column, NumericColumn } from "../cohort.js";
 import { floatColumns, stackColumns, textAt } from "../columns.js";
 import { isArrayFile, memoryArray, type NumberGrid, readArray } from "../read/arrays.js";
-import { LARGEST, MissingCodes } from "../read/numbers.js";
+import { KEY_MISSING, LARGEST } from "../read/numbers.js";
 import { openTable } from "../read/open.js";
 import { ColumnReader } from "../read/read-columns.js";
 import type { PendingView, ViewRequest } from "../view-request.js";
@@ -72,7 +72,7 @@ async function joinedColumns(path: string, patterns: string, request: ViewReques
     throw new UserError(`The ${role} view is joined to ${cohort.table.name} by id. Name the id column with --id.`);
   const reader = new ColumnReader(await openTable(path, [id]));
   reader.require([id], "--id");
-  const keys = reader.want(id, "categorical", new MissingCodes());
+  const keys = reader.want(id, "categorical", KEY_MISSING);
   const wanted = shape?.columns?.filter(({ name }) => reader.has(name) || !cohort.has(name));
   const columns = wanted ? wantExactly(reader, wanted, request) : chooseColumns(reader, patterns, request);
   return async (ids) => {

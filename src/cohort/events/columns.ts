@@ -1,0 +1,79 @@
+import type { Column, EventsView, NumericColumn } from "../cohort.js";
+import { byFrequency } from "../table/categorical.js";
+import { SUMMARIES } from "./summaries.js";
+
+const PANEL = 256;
+
+export interface PanelCode {
+  code: string;
+  /** ln((1 + n) / (1 + d)) + 1, where d of the n training rows have the code. */
+  idf: number;
+  /** Whether a training row has a value for it. */
+  valued: boolean;
+}
+
+/** The codes that the most of `rows` have. */
+export function choosePanel(view: EventsView, rows: Int32Array): PanelCode[] {
+  const { codes, starts, entryRows, summaries } = view;
+  const weights = new Int32Array(view.rows);
+  for (const row of rows) weights[row]++;
+  const frequencies = new Int32Array(codes.length);
+  const valued = new Uint8Array(codes.length);
+  for (let code = 0; code < codes.length; code++) {
+    for (let entry = starts[code]; entry < starts[code + 1]; entry++) {
+      const weight = weights[entryRows[entry]];
+      frequencies[code] += weight;
+      if (weight && !Number.isNaN(summaries[SUMMARIES.length * entry])) valued[code] = 1;
+    }
+  }
+  return byFrequency(codes, frequencies)
+    .slice(0, view.reading.panel ?? PANEL)
+    .map((code) => ({
+      code: codes[code],
+      idf: Math.log((1 + rows.length) / (1 + frequencies[code])) + 1,
+      valued: valued[code] === 1,
+    }));
+}
+
+/**
+ * For each panel code its TF-IDF weight, (1 + ln count) · idf with each row scaled to unit length, and the summaries
+ * of its values. A column's values are built each time they are asked for, so only one is in memory at once.
+ */
+export function eventColumns(panel: PanelCode[], view: EventsView): Column[] {
+  const { starts, entryRows, counts, summaries } = view;
+  const indexOf = new Map(view.codes.map((code, index) => [code, index]));
+  const spans = panel.map(({ code }) => {
+    const index = indexOf.get(code);
+    return index === undefined ? [0, 0] : [starts[index], starts[index + 1]];
+  });
+  const weight = (entry: number, idf: number): number => (1 + Math.log(counts[entry])) * idf;
+  const squares = new Float64Array(view.rows);
+  panel.forEach(({ idf }, index) => {
+    for (let entry = spans[index][0]; entry < spans[index][1]; entry++)
+      squares[entryRows[entry]] += weight(entry, idf) ** 2;
+  });
+  const columns = panel.flatMap(({ code, idf, valued }, index) => {
+    const column = (name: string, absent: number, valueAt: (entry: number) => number): NumericColumn => ({
+      kind: "numeric",
+      name: `${code} ${name}`,
+      get values() {
+        const values = new Float64Array(view.rows).fill(absent);
+        for (let entry = spans[index][0]; entry < spans[index][1]; entry++) values[entryRows[entry]] = valueAt(entry);
+        return values;
+      },
+    });
+    return [
+      column("tf-idf", 0, (entry) => weight(entry, idf) / Math.sqrt(squares[entryRows[entry]])),
+      ...(valued ? SUMMARIES : []).map((name, offset) =>
+        column(name, Number.NaN, (entry) => summaries[SUMMARIES.length * entry + offset]),
+      ),
+    ];
+  });
+  return [...columns, ...view.extra];
+}
+
+export function rowsWithoutEvents({ rows, entryRows }: EventsView): number[] {
+  const seen = new Uint8Array(rows);
+  for (let entry = 0; entry < entryRows.length; entry++) seen[entryRows[entry]] = 1;
+  return [...seen.keys()].filter((row) => !seen[row]);
+}

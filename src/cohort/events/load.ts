@@ -1,0 +1,171 @@
+import { range } from "../../base/arrays.js";
+import { UserError } from "../../base/errors.js";
+import type { EventsView } from "../cohort.js";
+import { textAt } from "../columns.js";
+import { selectNames } from "../patterns.js";
+import { cellError } from "../read/column-kinds.js";
+import { KEY_MISSING, MissingCodes } from "../read/numbers.js";
+import type { ColumnReader } from "../read/read-columns.js";
+import type { EventsSource } from "../spec.js";
+import type { PendingView, ViewRequest } from "../view-request.js";
+import { counted, quote, quoted, suggestion } from "../wording.js";
+import { rowsWithoutEvents } from "./columns.js";
+import { type EventLog, readEventLog } from "./log.js";
+import { summariseEvents } from "./summaries.js";
+import { parseTime, TIME_FORMS, type Time, type TimeForm } from "./times.js";
+
+/** Two views of one source, such as a few codes and all of them, read it once. */
+const logs = new WeakMap<ColumnReader, Map<string, EventLog>>();
+
+async function sharedLog(
+  options: EventsSource,
+  column: string,
+  keys: string[],
+  request: ViewRequest,
+): Promise<EventLog> {
+  const { cohort, warnings } = request;
+  const missing = new MissingCodes([...request.missing.texts, ...(options.missing ?? [])]);
+  const { events, code, time, value, until } = options;
+  const key =
+    typeof events === "string"
+      ? JSON.stringify([events, column, code, time, value, until === undefined, [...missing.texts]])
+      : request.role;
+  const known = logs.get(cohort) ?? new Map<string, EventLog>();
+  const log = known.get(key) ?? (await readEventLog(options, column, keys, missing));
+  if (!known.has(key)) warnings.push(...log.warnings);
+  logs.set(cohort, known.set(key, log));
+  return log;
+}
+
+/** Per-case files often repeat the id as an event, which is no measurement. */
+function idCodes({ batches, codes, keys }: EventLog): Set<string> {
+  const ids = keys.map(Number);
+  const [equal, other] = [new Int32Array(codes.levels.length), new Int32Array(codes.levels.length)];
+  for (const { cases, codes, values } of batches) {
+    for (let row = 0; values && row < cases.length; row++) {
+      if (cases[row] >= 0 && codes[row] >= 0) (values[row] === ids[cases[row]] ? equal : other)[codes[row]]++;
+    }
+  }
+  return new Set(codes.levels.filter((_, code) => !other[code] && equal[code] > keys.length / 2));
+}
+
+function chooseCodes(log: EventLog, options: EventsSource, { role, reserved, shape, warnings }: ViewRequest): string[] {
+  const stemOf = (code: string): string => log.stems.get(code) ?? code;
+  const stems = [...new Set(log.codes.levels.map(stemOf))];
+  const [included, excluded] = [options.codes ?? "*", options.exclude ?? []].map((patterns) => {
+    const { names, unmatched } = selectNames(patterns, stems);
+    // New cases need not have every code.
+    if (unmatched.length && !shape)
+      throw new UserError(`${log.name} has no code ${quoted(unmatched)}. ${suggestion(unmatched[0], stems, "codes")}`);
+    return new Set(names);
+  });
+  const ids = shape ? new Set() : idCodes(log);
+  const selected = log.codes.levels.filter((code) => included.has(stemOf(code)) && !excluded.has(stemOf(code)));
+  const barred = new Set(selected.filter((code) => ids.has(code) || reserved.has(stemOf(code))));
+  if (barred.size && !shape) {
+    warnings.push({
+      code: "reserved-column",
+      message: `Left out of the ${role} view for repeating the id, label or site: the code ${quoted([...barred])}.`,
+    });
+  }
+  const worded = selected.filter((code) => log.stems.has(code) && !barred.has(code));
+  if (worded.length && !shape) {
+    warnings.push({
+      code: "events-words",
+      message: `In the ${role} view, events whose value is a word count as codes of their own: ${quoted(worded, 3)}.`,
+    });
+  }
+  return selected.filter((code) => !barred.has(code));
+}
+
+/** A number beside HH:MM times is in hours. Beside numeric times only a number will do, as their unit is unknown. */
+function comparable(cutoff: Time | undefined, form: TimeForm | undefined): cutoff is Time {
+  return (
+    cutoff !== undefined &&
+    (form === undefined || cutoff.form === form || (cutoff.form === "number" && form === "duration"))
+  );
+}
+
+function planCutoffs(until: string | number, cohort: ColumnReader): (log: EventLog) => Float64Array {
+  const text = String(until).trim();
+  const constant = parseTime(text);
+  if (!constant) cohort.require([text], `the events' cut-off, which is a column or else ${TIME_FORMS}`);
+  const column = constant ? undefined : cohort.want(text, "categorical", KEY_MISSING);
+  return ({ name, timeForm }) => {
+    const problem = `is no cut-off for ${name}, where each time is a ${timeForm ?? "number"}.`;
+    if (!column) {
+      if (!comparable(constant, timeForm)) throw new UserError(`${quote(text)} ${problem}`);
+      return new Float64Array(cohort.rows).fill(constant.value);
+    }
+    return Float64Array.from(range(cohort.rows), (row) => {
+      const cell = textAt(column(), row) ?? "";
+      const cutoff = parseTime(cell);
+      if (!comparable(cutoff, timeForm))
+        throw cellError(cohort.table, text, { row, text: cell }, `${problem} Every case needs one.`);
+      return cutoff.value;
+    });
+  };
+}
+
+/** A view of a long table, or a folder of tables. New cases inherit the options that they do not give, above all the cut-off. */
+export function planEventsView(source: string, given: EventsSource, request: ViewRequest): PendingView {
+  const { role, cohort, id, shape, missing, warnings } = request;
+  const options: EventsSource = {
+    ...shape?.reading,
+    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+    events: given.events,
+  };
+  const { events: _, ...reading } = options;
+  if (options.panel !== undefined && !(Number.isInteger(options.panel) && options.panel > 0)) {
+    throw new UserError(`The panel of the ${role} view must be a whole number of codes, 1 or more.`);
+  }
+  const joinOn = options.id !== undefined && cohort.has(options.id) ? options.id : id;
+  if (joinOn === undefined)
+    throw new UserError(`The events of the ${role} view are matched to cases by id. Name the id column with --id.`);
+  const owners = cohort.want(joinOn, "categorical", KEY_MISSING);
+  const cutoffsFor = options.until === undefined ? undefined : planCutoffs(options.until, cohort);
+  const extraNames = shape?.extra?.map(({ name }) => name) ?? request.extra;
+  cohort.require(extraNames, `the ${role} view`);
+  const extra = extraNames.map((name) => cohort.want(name, "numeric", missing));
+
+  return async () => {
+    const { rows } = cohort;
+    const log = await sharedLog(options, options.id ?? joinOn, owners().levels, request);
+    if (!log.batches.some(({ cases }) => cases.some((key) => key >= 0))) {
+      throw new UserError(
+        `${log.name} has no events for any case in ${cohort.table.name}. Its ids are ${quoted(log.examples) || "absent"}, ` +
+          `and the cohort's are ${quoted(log.keys.slice(0, 3))}. Ids are compared as text.`,
+      );
+    }
+    const { untimed, ...entries } = summariseEvents(
+      log,
+      chooseCodes(log, options, request),
+      owners().codes,
+      cutoffsFor?.(log),
+    );
+    const view: EventsView = {
+      kind: "events",
+      source,
+      reading,
+      rows,
+      ...entries,
+      extra: extra.map((column) => column()),
+    };
+    const empty = rowsWithoutEvents(view).map((row) => textAt(owners(), row) ?? "");
+    if (empty.length) {
+      const message = `In ${cohort.table.name}, ${counted(empty.length, "case has", "cases have")} no events in the ${role} view: ${quoted(empty, 3)}.`;
+      warnings.push({ code: "no-events", message });
+    }
+    if (untimed) {
+      warnings.push({
+        code: "untimed-events",
+        message: `Left out of the ${role} view for having no time to compare with the cut-off: ${counted(untimed, "event")}.`,
+      });
+    }
+    if (!shape && !cutoffsFor && log.timeForm) {
+      const message = `The ${role} view uses events of any time. If some follow the moment of prediction, set a cut-off with "until" in a study file.`;
+      warnings.push({ code: "no-cut-off", message });
+    }
+    return view;
+  };
+}

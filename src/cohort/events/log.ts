@@ -1,0 +1,229 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { UserError, type Warning } from "../../base/errors.js";
+import { Dictionary } from "../columns.js";
+import { cellError, checkDecimalMarks } from "../read/column-kinds.js";
+import { inspect, unreadable } from "../read/files.js";
+import { checkLimit, LIMITS } from "../read/limits.js";
+import { KEY_MISSING, MissingCodes } from "../read/numbers.js";
+import { openTable } from "../read/open.js";
+import { ColumnReader } from "../read/read-columns.js";
+import { NumberSink, TextSink } from "../read/sinks.js";
+import { type CellSink, type Table, tidy } from "../read/table.js";
+import type { EventsSource } from "../spec.js";
+import { quote, quoted } from "../wording.js";
+import { TIME_FORMS, type TimeForm, TimeSink } from "./times.js";
+
+/** The events of one file, in its order. */
+export interface EventBatch {
+  /** Indices into the log's `keys`, or −1 for an event of no wanted case. */
+  cases: Int32Array;
+  /** Indices into the log's `codes`, or −1. */
+  codes: Int32Array;
+  times?: Float64Array;
+  values?: Float64Array;
+}
+
+export interface EventLog {
+  name: string;
+  keys: string[];
+  /** An event whose value is a word has a code of its own, such as "Culture = positive". */
+  codes: Dictionary;
+  /** For each of those, the code without the word. */
+  stems: Map<string, string>;
+  batches: EventBatch[];
+  timeForm?: TimeForm;
+  /** Some of the ids that the source has, for messages. */
+  examples: string[];
+  warnings: Warning[];
+}
+
+const USUAL_NAMES = {
+  code: ["code", "parameter", "variable", "itemid", "concept_id", "concept", "event", "item"],
+  time: [
+    "time",
+    "hour",
+    "hours",
+    "minute",
+    "minutes",
+    "day",
+    "days",
+    "offset",
+    "charttime",
+    "timestamp",
+    "datetime",
+    "date",
+  ],
+  value: ["valuenum", "numeric_value", "value", "result"],
+};
+
+/** "NA" is sodium. */
+const CODE_MISSING = new MissingCodes([], [""]);
+/** A value that is not a number, but was meant as one. */
+const ALMOST_NUMBER = /^(?:[<>≤≥~]=?\s*)?[-+]?[.,]?\d(?!\d*\+$)|^[-+]?(?:inf|infinity|∞)$/i;
+const TABLE_FILE = /^([^.~].*?)\.(?:(?:csv|tsv|psv|txt)(?:\.gz)?|xlsx|parquet)$/i;
+
+function findColumn(reader: ColumnReader, options: EventsSource, role: keyof typeof USUAL_NAMES): number {
+  const { header, name } = reader.table;
+  const given = options[role];
+  if (given !== undefined) {
+    reader.require([given], `the events' ${role}`);
+    return header.indexOf(tidy(given));
+  }
+  const lower = header.map((column) => column.toLowerCase());
+  const index = USUAL_NAMES[role].map((usual) => lower.indexOf(usual)).find((found) => found >= 0) ?? -1;
+  if (index < 0 && (role === "code" || (role === "time" && options.until !== undefined))) {
+    throw new UserError(
+      `${name} has no column ${quote(role)}. Its columns are ${quoted(header, 12)}. In a study file, name it with { events: …, ${role}: … }.`,
+    );
+  }
+  return index;
+}
+
+function readTimes(
+  log: EventLog,
+  table: Table,
+  column: string,
+  sink: TimeSink,
+  needed: boolean,
+): Float64Array | undefined {
+  log.timeForm = sink.form;
+  if (!sink.unreadable) return sink.values;
+  const error = cellError(
+    table,
+    column,
+    sink.unreadable,
+    `is not a time. Every time must be in one form: ${TIME_FORMS}.`,
+  );
+  if (needed) throw error;
+  if (!log.warnings.some(({ code }) => code === "events-order")) {
+    log.warnings.push({
+      code: "events-order",
+      message: `${error.message} The events are taken in the order of their rows.`,
+    });
+  }
+  return undefined;
+}
+
+/** Gives events whose value is a word the code "code = word". */
+function recodeWords(
+  log: EventLog,
+  table: Table,
+  column: string,
+  { words, infinite }: NumberSink,
+  { cases, codes }: EventBatch,
+): void {
+  const advice = "Correct it, or list it in --missing if it means missing.";
+  if (infinite) throw cellError(table, column, infinite, `is not a finite number of usable size. ${advice}`);
+  for (let row = 0; words && row < codes.length; row++) {
+    if (words.codes[row] < 0 || codes[row] < 0 || cases[row] < 0) continue;
+    const text = words.dictionary.levels[words.codes[row]];
+    if (ALMOST_NUMBER.test(text)) throw cellError(table, column, { row, text }, `is not a number. ${advice}`);
+    const stem = log.codes.levels[codes[row]];
+    log.stems.set(`${stem} = ${text}`, stem);
+    codes[row] = log.codes.codeOf(`${stem} = ${text}`);
+  }
+}
+
+function recoded({ codes, dictionary }: TextSink, rows: number, recode: (level: string) => number): Int32Array {
+  const targets = dictionary.levels.map(recode);
+  for (let row = 0; row < rows; row++) if (codes[row] >= 0) codes[row] = targets[codes[row]];
+  return codes.subarray(0, rows);
+}
+
+/** `owner` is the index of the table's one case, or the name of its id column and the index of each wanted id. */
+async function addTable(
+  log: EventLog,
+  table: Table,
+  options: EventsSource,
+  missing: MissingCodes,
+  owner: number | { column: string; indexOf: Map<string, number> },
+): Promise<void> {
+  const { header, capacity } = table;
+  const reader = new ColumnReader(table);
+  const sinks = new Array<CellSink | undefined>(header.length).fill(undefined);
+  const attach = <Sink extends CellSink>(index: number, sink: Sink): Sink => {
+    if (sinks[index])
+      throw new UserError(`${table.name}: the column ${quote(header[index])} cannot have two roles in an events view.`);
+    sinks[index] = sink;
+    return sink;
+  };
+  if (typeof owner !== "number") reader.require([owner.column], "the events' id");
+  const ids =
+    typeof owner === "number"
+      ? undefined
+      : attach(header.indexOf(tidy(owner.column)), new TextSink(capacity, KEY_MISSING));
+  const [codeAt, timeAt, valueAt] = (["code", "time", "value"] as const).map((role) =>
+    findColumn(reader, options, role),
+  );
+  const codes = attach(codeAt, new TextSink(capacity, CODE_MISSING));
+  const times = timeAt < 0 ? undefined : attach(timeAt, new TimeSink(capacity, KEY_MISSING, log.timeForm));
+  const values = valueAt < 0 ? undefined : attach(valueAt, new NumberSink(new Float64Array(capacity), missing));
+  const rows = await table.scan(sinks);
+  const batch: EventBatch = {
+    cases:
+      ids && typeof owner !== "number"
+        ? recoded(ids, rows, (id) => owner.indexOf.get(id) ?? -1)
+        : new Int32Array(rows).fill(owner as number),
+    codes: recoded(codes, rows, (code) => log.codes.codeOf(code)),
+    times:
+      times && readTimes(log, table, header[timeAt], times, options.until !== undefined || options.time !== undefined),
+    values: values?.values,
+  };
+  if (ids) log.examples = ids.dictionary.levels.slice(0, 3);
+  if (values) recodeWords(log, table, header[valueAt], values, batch);
+  checkDecimalMarks(table, [
+    ...(times ? [{ name: header[timeAt], sink: times }] : []),
+    ...(values ? [{ name: header[valueAt], sink: values }] : []),
+  ]);
+  log.batches.push(batch);
+}
+
+async function caseFiles(folder: string): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  for (const file of (await readdir(folder).catch((error) => Promise.reject(unreadable(folder, error)))).sort()) {
+    const id = tidy(TABLE_FILE.exec(file)?.[1] ?? "");
+    if (files.has(id))
+      throw new UserError(`${folder} has two tables for one case: ${quoted([files.get(id) as string, file])}.`);
+    if (id) files.set(id, file);
+  }
+  return files;
+}
+
+/** Reads the events of the cases `keys` from a long table with the id column `column`, or from a folder. */
+export async function readEventLog(
+  options: EventsSource,
+  column: string,
+  keys: string[],
+  missing: MissingCodes,
+): Promise<EventLog> {
+  const source = options.events;
+  const name = typeof source === "string" ? source : "The events table";
+  const log: EventLog = {
+    name,
+    keys,
+    codes: new Dictionary(),
+    stems: new Map(),
+    batches: [],
+    examples: [],
+    warnings: [],
+  };
+  if (typeof source !== "string" || !(await inspect(source)).isDirectory()) {
+    const table = await openTable(source, [column], LIMITS.events);
+    await addTable(log, table, options, missing, { column, indexOf: new Map(keys.map((key, index) => [key, index])) });
+    log.warnings.push(...table.warnings);
+    return log;
+  }
+  const files = await caseFiles(source);
+  log.examples = [...files.keys()].slice(0, 3);
+  let total = 0;
+  for (const [index, key] of keys.entries()) {
+    const file = files.get(key);
+    if (file === undefined) continue;
+    const table = await openTable(join(source, file), [options.code], LIMITS.events);
+    total += table.capacity;
+    checkLimit(source, total, LIMITS.events, "events");
+    await addTable(log, table, options, missing, index);
+  }
+  return log;
+}

@@ -1,0 +1,133 @@
+import type { EventsView } from "../cohort.js";
+import { sharedFloats, sharedInts } from "../columns.js";
+import type { EventLog } from "./log.js";
+
+/** The order of each entry's values in an events view. */
+export const SUMMARIES = ["mean", "min", "max", "last"] as const;
+const WIDTH = SUMMARIES.length;
+
+export type EventEntries = Pick<EventsView, "codes" | "starts" | "entryRows" | "counts" | "summaries">;
+
+/** Turns counts into the position of each group's first item, with the total at the end. */
+function startsOf(counts: Int32Array): Int32Array {
+  const starts = sharedInts(counts.length + 1);
+  for (let i = 0; i < counts.length; i++) starts[i + 1] = starts[i] + counts[i];
+  return starts;
+}
+
+/** Collects entries, which must come in ascending order of row within each code, given how many each code has. */
+export function entryWriter(
+  codes: string[],
+  sizes: Int32Array,
+): { entries: EventEntries; add(code: number, row: number): number } {
+  const starts = startsOf(sizes);
+  const next = starts.slice();
+  const total = starts[codes.length];
+  const entries = {
+    codes,
+    starts,
+    entryRows: sharedInts(total),
+    counts: sharedInts(total),
+    summaries: sharedFloats(WIDTH * total).fill(Number.NaN),
+  };
+  return {
+    entries,
+    add(code, row) {
+      entries.entryRows[next[code]] = row;
+      return next[code]++;
+    },
+  };
+}
+
+/** A counting sort of the kept events by case. Each is named by its batch and its row in that batch. */
+function byCase(
+  { batches, keys }: EventLog,
+  kept: Int32Array,
+): { starts: Int32Array; batchOf: Int32Array; rowOf: Int32Array } {
+  const each = (visit: (key: number, batch: number, row: number) => void): void =>
+    batches.forEach(({ cases, codes }, batch) => {
+      for (let row = 0; row < cases.length; row++)
+        if (cases[row] >= 0 && codes[row] >= 0 && kept[codes[row]] >= 0) visit(cases[row], batch, row);
+    });
+  const sizes = new Int32Array(keys.length);
+  each((key) => sizes[key]++);
+  const starts = startsOf(sizes);
+  const next = starts.slice();
+  // All events of a case are in one file.
+  const batchOf = new Int32Array(keys.length);
+  const rowOf = new Int32Array(starts[keys.length]);
+  each((key, batch, row) => {
+    batchOf[key] = batch;
+    rowOf[next[key]++] = row;
+  });
+  return { starts, batchOf, rowOf };
+}
+
+/**
+ * One entry for each row and code with events. `keyOfRow` indexes the log's keys, or is −1. With `cutoffs`, one for
+ * each row, later events are left out, and so are the `untimed` ones, which might be later.
+ */
+export function summariseEvents(
+  log: EventLog,
+  codes: string[],
+  keyOfRow: Int32Array,
+  cutoffs?: Float64Array,
+): EventEntries & { untimed: number } {
+  const indexOf = new Map(codes.map((code, index) => [code, index]));
+  const kept = Int32Array.from(log.codes.levels, (code) => indexOf.get(code) ?? -1);
+  const { starts, batchOf, rowOf } = byCase(log, kept);
+  const lastRow = new Int32Array(codes.length);
+  let untimed = 0;
+
+  function walk(visit: (code: number, row: number, first: boolean, time: number, value: number) => void): void {
+    lastRow.fill(-1);
+    untimed = 0;
+    keyOfRow.forEach((key, row) => {
+      if (key < 0 || starts[key] === starts[key + 1]) return;
+      const { codes, times, values } = log.batches[batchOf[key]];
+      for (let at = starts[key]; at < starts[key + 1]; at++) {
+        const event = rowOf[at];
+        const time = times ? times[event] : Number.NaN;
+        if (cutoffs && !(time <= cutoffs[row])) {
+          untimed += Number(Number.isNaN(time));
+          continue;
+        }
+        const code = kept[codes[event]];
+        visit(code, row, lastRow[code] !== row, time, values ? values[event] : Number.NaN);
+        lastRow[code] = row;
+      }
+    });
+  }
+
+  const sizes = new Int32Array(codes.length);
+  walk((code, _, first) => {
+    sizes[code] += Number(first);
+  });
+  const { entries, add } = entryWriter(codes, sizes);
+  const { counts, summaries } = entries;
+  const [entryOf, valued, latest] = [
+    new Int32Array(codes.length),
+    new Int32Array(codes.length),
+    new Float64Array(codes.length),
+  ];
+  walk((code, row, first, time, value) => {
+    if (first) {
+      entryOf[code] = add(code, row);
+      valued[code] = 0;
+      latest[code] = Number.NEGATIVE_INFINITY;
+    }
+    counts[entryOf[code]]++;
+    if (Number.isNaN(value)) return;
+    const at = WIDTH * entryOf[code];
+    if (++valued[code] === 1) summaries.fill(value, at, at + WIDTH);
+    summaries[at] += (value - summaries[at]) / valued[code];
+    summaries[at + 1] = Math.min(summaries[at + 1], value);
+    summaries[at + 2] = Math.max(summaries[at + 2], value);
+    // Among equal times the later row wins, and an event without a time comes before all others.
+    const when = Number.isNaN(time) ? Number.NEGATIVE_INFINITY : time;
+    if (when < latest[code]) return;
+    latest[code] = when;
+    summaries[at + 3] = value;
+  });
+  return { ...entries, untimed };
+}

@@ -1,0 +1,73 @@
+import { type Cell, type MissingCodes, NumberReader } from "../read/numbers.js";
+import type { CellSink } from "../read/table.js";
+
+export type TimeForm = "number" | "duration" | "date";
+
+/** Durations are in hours, and dates in hours since 1970. */
+export interface Time {
+  form: TimeForm;
+  value: number;
+}
+
+export const TIME_FORMS = "a number, a duration as HH:MM, or a date as YYYY-MM-DD HH:MM";
+
+const DURATION = /^(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?$/;
+const DATE = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[-+]\d\d:?\d\d)?)?$/;
+
+/** A date without a zone is taken as it stands, so the result does not depend on this machine's zone. */
+export function parseTime(text: string, numbers = new NumberReader(), row = 0): Time | undefined {
+  const duration = DURATION.exec(text);
+  if (duration) {
+    const [, sign, hours, minutes, seconds = 0] = duration;
+    return {
+      form: "duration",
+      value: (sign ? -1 : 1) * (Number(hours) + Number(minutes) / 60 + Number(seconds) / 3600),
+    };
+  }
+  const date = DATE.exec(text);
+  const value = date
+    ? Date.parse(`${date[1]}T${date[2] ?? "00:00"}${date[3] ?? "Z"}`) / 3_600_000
+    : numbers.read(text, row);
+  return Number.isNaN(value) ? undefined : { form: date ? "date" : "number", value };
+}
+
+/** Builds a column of times. */
+export class TimeSink implements CellSink {
+  readonly values: Float64Array;
+  readonly reader = new NumberReader();
+  form?: TimeForm;
+  /** The first cell that is not a time, or not in the form of those before it. */
+  unreadable?: Cell;
+  private last = { text: "", value: Number.NaN };
+
+  constructor(
+    capacity: number,
+    private readonly missing: MissingCodes,
+    form?: TimeForm,
+  ) {
+    this.values = new Float64Array(capacity).fill(Number.NaN);
+    this.form = form;
+  }
+
+  text(source: string, start: number, end: number, row: number): void {
+    const text = source.slice(start, end);
+    // Events come in runs with one time stamp.
+    if (text !== this.last.text) this.last = { text, value: this.parse(text.trim(), row) };
+    this.values[row] = this.last.value;
+  }
+
+  number(value: number, row: number): void {
+    if (!Number.isNaN(value)) this.values[row] = this.accept({ form: "number", value }, String(value), row);
+  }
+
+  private parse(text: string, row: number): number {
+    return this.missing.texts.has(text) ? Number.NaN : this.accept(parseTime(text, this.reader, row), text, row);
+  }
+
+  private accept(time: Time | undefined, text: string, row: number): number {
+    this.form ??= time?.form;
+    if (time && time.form === this.form) return time.value;
+    this.unreadable ??= { row, text };
+    return Number.NaN;
+  }
+}
