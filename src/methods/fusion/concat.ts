@@ -1,0 +1,14 @@
+import { type FusionMethod, type Outputs, SIDES } from "./method.js";
+import { classify, jointCode, taskLoss } from "./parts.js";
+
+/** One classifier on both codes. */
+export const concat: FusionMethod = {
+  title: "Concatenation",
+  reads: SIDES,
+  usesEnvironments: false,
+  defaults: {},
+  build(scope, design): Outputs {
+    const logits = classify(scope, "head", jointCode(scope, design), design);
+    return scope.training ? { logits, loss: taskLoss(scope, logits) } : { logits };
+  },
+};

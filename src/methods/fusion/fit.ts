@@ -1,0 +1,121 @@
+import { pick, range, tally } from "../../base/arrays.js";
+import type { FitContext } from "../../base/context.js";
+import { UserError } from "../../base/errors.js";
+import { zeros } from "../../linalg/matrix.js";
+import * as nn from "../../nn/index.js";
+import { chooseEncoder, type EncoderConfig } from "../encoders/registry.js";
+import { type Budget, chooseBudget } from "./budget.js";
+import { planLessons } from "./lessons.js";
+import type { Design, FusionFit, FusionMethod, FusionModel, FusionProblem, Side } from "./method.js";
+import { fusionGraph, sourceReader } from "./model.js";
+import { total } from "./parts.js";
+import { baseLogits, recalibrate, recalibrationWeights } from "./recalibration.js";
+import { chooseSettings, fusionMethod } from "./registry.js";
+
+const MOST_VALIDATIONS = 20;
+
+/** Fits the named method. The same problem and seed give the same weights. */
+export async function fitFusion(
+  name: string,
+  problem: FusionProblem,
+  context: FitContext & { progress?(done: number): void },
+): Promise<FusionFit> {
+  const method = fusionMethod(name);
+  const { labels, classes, validation } = problem;
+  const distinct = Int32Array.from(new Set(problem.training));
+  checkProblem(problem, distinct);
+  const tabular = method.reads.every((side) => problem[side].shape.length === 1);
+  const budget = chooseBudget(distinct.length, tabular, problem.budget);
+  const lessons = planLessons(method, problem, budget, context.seed);
+  const baseOf = (rows: Int32Array): number[] => baseLogits(tally(pick(labels, rows), classes));
+  const design: Design = {
+    shapes: { first: [...problem.first.shape], second: [...problem.second.shape] },
+    encoders: { first: encoderOf(problem, "first"), second: encoderOf(problem, "second") },
+    head: budget.head,
+    classes,
+    baseLogits: baseOf(lessons.rows.subarray(0, lessons.rows.length / lessons.copies)),
+    environments: lessons.environments,
+    settings: chooseSettings(name, problem.settings),
+  };
+  const finish = (weights: nn.Weights, loss: number, epochs: number): FusionFit => ({
+    model: { type: "fusion", version: 1, method: name, design, weights } satisfies FusionModel,
+    validationLoss: validation.length > 0 ? loss : null,
+    epochs,
+    warnings: [...lessons.warnings, ...(method.warnings?.(design) ?? [])],
+  });
+
+  if (method.solve) {
+    const { weights, validationLoss } = method.solve({ ...problem, training: distinct }, context);
+    const unchanged = recalibrationWeights({ scale: 1, shifts: design.baseLogits.map(() => 0) });
+    return finish({ ...weights, ...unchanged }, validationLoss, 0);
+  }
+
+  const described = { method: name, design };
+  const predict = nn.predictor(fusionGraph(described).network, ["logits"]);
+  const held = { rows: validation, fill: sourceReader(described, problem) };
+  const [heldLabels, actual] = [pick(labels, validation), baseOf(distinct)];
+  // Checkpoints compete after recalibration, so that one is not passed over for being too bold or too timid.
+  const validate = async (weights: nn.Weights): Promise<{ loss: number; keep: nn.Weights }> => {
+    const logits = validation.length > 0 ? (await predict(weights, held, context)).logits : zeros(0, actual.length);
+    const fitted = recalibrate(logits, heldLabels, design.baseLogits, actual);
+    return { loss: fitted.loss, keep: recalibrationWeights(fitted) };
+  };
+
+  const coach = method.coach?.(design);
+  const { epochs, batchSize, learningRate, weightDecay, patience } = budget;
+  const trained = await nn.train(
+    trainingNetwork(method, design, budget),
+    {
+      rows: range(lessons.rows.length),
+      fill(positions, info) {
+        const inputs = lessons.inputs(positions);
+        return { ...inputs, ...coach?.inputs(inputs.label, info) };
+      },
+      epochs,
+      batchSize: batchSize === "all" ? batchSize : batchSize * lessons.copies,
+      learningRate,
+      weightDecay,
+      schedule: budget.schedule === "cosine" ? nn.cosineRate() : nn.constantRate,
+      watch: coach?.watch,
+      onStep: coach?.observe,
+      validate: validation.length > 0 ? validate : undefined,
+      validateEvery: Math.ceil(epochs / MOST_VALIDATIONS),
+      minEpochs: epochs * Math.max(budget.warmUp, coach?.warmUp ?? 0),
+      patience,
+      onProgress: context.progress,
+    },
+    context,
+  );
+  const { loss, keep } = await validate(trained.weights);
+  return finish({ ...trained.weights, ...keep }, loss, trained.bestEpoch);
+}
+
+/** The graph that training minimises. */
+export function trainingNetwork(method: FusionMethod, design: Design, { ridge }: Pick<Budget, "ridge">): nn.Network {
+  return (scope) => {
+    const outputs = method.build(scope, design);
+    const parameters = ridge > 0 ? scope.sources().filter(({ settings }) => settings.kind === "parameter") : [];
+    const loss = total([outputs.loss as nn.Value, ...parameters.map((each) => nn.mul(nn.sum(nn.square(each)), ridge))]);
+    return { ...outputs, loss: outputs.lossScale ? nn.mul(loss, outputs.lossScale) : loss };
+  };
+}
+
+function encoderOf(problem: FusionProblem, side: Side): EncoderConfig | null {
+  const choice = problem.encoders?.[side];
+  return choice === "none" ? null : chooseEncoder(problem[side].shape, choice);
+}
+
+function checkProblem({ first, second, labels, classes, validation }: FusionProblem, training: Int32Array): void {
+  if (first.rows !== labels.length || second.rows !== labels.length) {
+    throw new UserError(
+      `The sources have ${first.rows} and ${second.rows} rows, but there are ${labels.length} labels.`,
+    );
+  }
+  const stray = [...training, ...validation].find((row) => !(labels[row] >= 0 && labels[row] < classes));
+  if (stray !== undefined) throw new UserError(`Row ${stray} has no label from 0 to ${classes - 1}.`);
+  if (new Set(pick(labels, training)).size < 2) {
+    throw new UserError(
+      `The ${training.length} training rows hold fewer than two classes, so there is nothing to learn.`,
+    );
+  }
+}

@@ -1,0 +1,8 @@
+// The fusion methods as a workflow sees them. docs/fusion-methods.md is the guide.
+export { ABLATIONS, type AccCrlSettings } from "./acc-crl.js";
+export { type Budget, chooseBudget } from "./budget.js";
+export { type Construction, diagnoseFusion, type Path, type PathState } from "./diagnostics.js";
+export { fitFusion } from "./fit.js";
+export type { FusionFit, FusionModel, FusionProblem, Settings, Side, Sources } from "./method.js";
+export { applyFusion, type FusionPrediction, fusionGraph, type GateValues, hasGate } from "./model.js";
+export { chooseSettings, FUSION_NAMES, type FusionName, fusionMethod } from "./registry.js";

@@ -1,0 +1,93 @@
+// The rows that a network trains on, and the inputs for a batch of them.
+import { pick, range } from "../../base/arrays.js";
+import type { Warning } from "../../base/errors.js";
+import { deriveSeed, Random } from "../../base/random.js";
+import type * as nn from "../../nn/index.js";
+import { NoisePool } from "../../nn/noise.js";
+import type { RowSource } from "../encoders/row-source.js";
+import type { Budget } from "./budget.js";
+import type { FusionMethod, FusionProblem } from "./method.js";
+import { caseSize } from "./parts.js";
+
+/** The deviation of the noise on a perturbed copy, as a share of each column's own. */
+const PERTURBATION = 0.5;
+const ROWS_FOR_DEVIATIONS = 256;
+
+export interface Lessons {
+  /** The row of the sources behind each lesson. Oversampling and perturbed copies repeat rows. */
+  rows: Int32Array;
+  /** How many lessons stand for one entry of the oversampled training rows. */
+  copies: number;
+  environments: number;
+  warnings: Warning[];
+  /** For some positions in `rows`. */
+  inputs(positions: Int32Array): nn.Inputs & { label: Int32Array };
+}
+
+export function planLessons(method: FusionMethod, problem: FusionProblem, budget: Budget, seed: number): Lessons {
+  const { labels, training, environments } = problem;
+  const listed = budget.balance ? oversample(training, labels, new Random(deriveSeed(seed, "balance"))) : training;
+  const found = environments ? [...new Set(pick(environments, training))] : [];
+  const perturbs = method.usesEnvironments && found.length < 2;
+  const rows = perturbs ? Int32Array.from([...listed, ...listed]) : listed;
+  const numbers = new Map(found.map((code, number) => [code, number]));
+  const codes = rows.map((row, i) =>
+    perturbs ? Number(i >= listed.length) : (numbers.get(environments?.[row] ?? 0) ?? 0),
+  );
+  const noise = Float32Array.from(codes, (code) => Math.hypot(budget.inputNoise, perturbs ? code * PERTURBATION : 0));
+  const noisy = perturbs || budget.inputNoise > 0;
+  const readers = method.reads.map((side) =>
+    noisy ? noisyReader(problem[side], training, new Random(deriveSeed(seed, "noise", side))) : undefined,
+  );
+
+  const message = `${method.title} needs two training environments and had one, so clean and noisy copies of the training rows stood in for them.`;
+  return {
+    rows,
+    copies: perturbs ? 2 : 1,
+    environments: method.usesEnvironments ? Math.max(2, found.length) : 0,
+    warnings: perturbs ? [{ code: "perturbed-environments", message }] : [],
+    inputs(positions) {
+      const [batch, levels] = [pick(rows, positions), pick(noise, positions)];
+      const cases = method.reads.map((side, i) => [side, readers[i]?.(batch, levels) ?? problem[side].gather(batch)]);
+      return { ...Object.fromEntries(cases), label: pick(labels, batch), environment: pick(codes, positions) };
+    },
+  };
+}
+
+/** Repeats the rows of each class, as evenly as possible, until it is as large as the largest. */
+function oversample(rows: Int32Array, labels: Int32Array, random: Random): Int32Array {
+  const groups = [...new Set(pick(labels, rows))].map((label) => rows.filter((row) => labels[row] === label));
+  const largest = Math.max(...groups.map(({ length }) => length));
+  for (const group of groups) random.shuffle(group);
+  return Int32Array.from(groups.flatMap((group) => Array.from(range(largest), (i) => group[i % group.length])));
+}
+
+/** Gathers rows and adds normal noise, whose deviation is the row's level times the column's deviation in training. */
+function noisyReader(
+  source: RowSource,
+  training: Int32Array,
+  random: Random,
+): (rows: Int32Array, levels: Float32Array) => Float32Array {
+  const width = caseSize(source.shape);
+  const sampled = random.shuffle(training.slice()).subarray(0, ROWS_FOR_DEVIATIONS);
+  const sample = source.gather(sampled);
+  const deviations = new Float32Array(width).map((_, j) => {
+    let [total, squares] = [0, 0];
+    for (let at = j; at < sample.length; at += width) {
+      total += sample[at];
+      squares += sample[at] ** 2;
+    }
+    return Math.sqrt(Math.max(0, squares / sampled.length - (total / sampled.length) ** 2));
+  });
+  const pool = new NoisePool("normal", random);
+  return (rows, levels) => {
+    const cases = source.gather(rows);
+    for (let i = 0; i < rows.length; i++) {
+      const level = levels[i];
+      if (level === 0) continue;
+      const normals = pool.next(width);
+      for (let j = 0; j < width; j++) cases[i * width + j] += level * deviations[j] * normals[j];
+    }
+    return cases;
+  };
+}

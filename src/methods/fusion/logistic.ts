@@ -1,0 +1,75 @@
+import { pick, range } from "../../base/arrays.js";
+import * as nn from "../../nn/index.js";
+import { probabilitiesFromLogits } from "../../stats/logistic.js";
+import { logLoss } from "../../stats/losses.js";
+import type { RowSource } from "../encoders/row-source.js";
+import { modelledClasses } from "../learners/ensemble.js";
+import { fitLinear } from "../learners/linear.js";
+import { type FusionMethod, SIDES } from "./method.js";
+import { caseSize, jointCode } from "./parts.js";
+
+const FOLDS = 5;
+/** So many validation rows choose the penalty well enough by themselves. */
+const ENOUGH_VALIDATION = 1000;
+const CHUNK = 256;
+
+/** Ridge logistic regression on the columns or pixels of both sources; with several classes, each against the rest. */
+export const logistic: FusionMethod = {
+  title: "Logistic regression",
+  reads: SIDES,
+  usesEnvironments: false,
+  defaults: {},
+
+  build(scope, design) {
+    const columns = jointCode(scope, { ...design, encoders: { first: null, second: null } });
+    const scores = nn.dense(scope.child("linear"), columns, design.baseLogits.length);
+    return { logits: design.classes > 2 ? nn.neg(nn.softplus(nn.neg(scores))) : scores };
+  },
+
+  // The penalty is the only thing to choose, so the last fit takes the validation rows too.
+  solve(problem, context) {
+    const { training, validation, classes } = problem;
+    const rows = Int32Array.from([...training, ...validation]);
+    const labels = pick(problem.labels, rows);
+    const features = { rows: rows.length, columns: SIDES.flatMap((side) => columnsOf(problem[side], rows)) };
+    const folds = new Int32Array(rows.length).fill(-1).fill(0, training.length);
+    if (validation.length < ENOUGH_VALIDATION) dealFolds(folds, labels, training.length);
+
+    const fits = modelledClasses(classes).map((modelled) => {
+      const targets = Float32Array.from(labels, (label) => Number(label === modelled));
+      return fitLinear("ridge", { features, targets, folds, loss: "logistic" }, context);
+    });
+    const width = features.columns.length;
+    const coefficient = (at: number): number => fits[at % fits.length].model.coefficients[Math.floor(at / fits.length)];
+    const flat = Float32Array.from(range((width + 1) * fits.length), coefficient);
+    const held = probabilitiesFromLogits(fits.map((fit) => fit.validation.subarray(training.length)));
+    return {
+      weights: { "linear.weight": flat.slice(0, width * fits.length), "linear.bias": flat.slice(width * fits.length) },
+      validationLoss: logLoss(held, labels.subarray(training.length)),
+    };
+  },
+};
+
+/**
+ * Deals the first `count` rows into folds 1, 2, … in runs, class by class. Runs keep neighbouring rows together, and a
+ * patient's rows are usually neighbours. Fold 0 stays the validation rows, if there are any.
+ */
+function dealFolds(folds: Int32Array, labels: Int32Array, count: number): void {
+  const start = count < folds.length ? 1 : 0;
+  for (const label of new Set(labels)) {
+    const members = range(count).filter((row) => labels[row] === label);
+    for (const [i, row] of members.entries()) folds[row] = start + Math.floor((i * (FOLDS - start)) / members.length);
+  }
+}
+
+function columnsOf(source: RowSource, rows: Int32Array): Float32Array[] {
+  const width = caseSize(source.shape);
+  const columns = Array.from({ length: width }, () => new Float32Array(rows.length));
+  for (let start = 0; start < rows.length; start += CHUNK) {
+    const block = source.gather(rows.subarray(start, start + CHUNK));
+    for (const [j, column] of columns.entries()) {
+      for (let at = j, row = start; at < block.length; at += width) column[row++] = block[at];
+    }
+  }
+  return columns;
+}

@@ -1,0 +1,106 @@
+import type { FitContext, Step } from "../../base/context.js";
+import type { Warning } from "../../base/errors.js";
+import type * as nn from "../../nn/index.js";
+import type { CaseShape } from "../encoders/encoder.js";
+import type { EncoderChoice, EncoderConfig } from "../encoders/registry.js";
+import type { RowSource } from "../encoders/row-source.js";
+import type { Budget } from "./budget.js";
+
+export const SIDES = ["first", "second"] as const;
+export type Side = (typeof SIDES)[number];
+
+/** Two views of the same rows, standardised and without missing values. */
+export type Sources = Record<Side, RowSource>;
+
+/** A method's own switches and weights. */
+export type Settings = Record<string, number | boolean>;
+
+/** All that a fit is given. Only the rows in `training` and `validation` are ever read. */
+export interface FusionProblem extends Sources {
+  /** A class number for each row of the sources. */
+  labels: Int32Array;
+  classes: number;
+  /** A row listed several times is oversampled, and the probabilities are corrected for that. */
+  training: Int32Array;
+  /** For the checkpoint and the recalibration. If there are none, the last weights are kept. */
+  validation: Int32Array;
+  /** A whole number for each row of the sources. Only the methods that use environments read it. */
+  environments?: Int32Array;
+  /** "none" hands a source to the classifier as it is. */
+  encoders?: Partial<Record<Side, EncoderChoice | "none">>;
+  budget?: Partial<Budget>;
+  /** Changes to the method's `defaults`. */
+  settings?: Settings;
+}
+
+/** All that decides a model's graph. */
+export interface Design<Own = Settings> {
+  shapes: Record<Side, CaseShape>;
+  encoders: Record<Side, EncoderConfig | null>;
+  /** The hidden layers of every classifier. */
+  head: number[];
+  classes: number;
+  /** Where each classifier's bias starts: one logit for two classes, otherwise one for each. */
+  baseLogits: number[];
+  /** How many environments training told apart; 0 if the method uses none. */
+  environments: number;
+  settings: Own;
+}
+
+/** A fitted method, ready to save. */
+export interface FusionModel extends Step {
+  type: "fusion";
+  version: 1;
+  method: string;
+  design: Design;
+  weights: nn.Weights;
+}
+
+export interface FusionFit {
+  model: FusionModel;
+  /** The log loss on the validation rows, which also chose the checkpoint and the recalibration; null without any. */
+  validationLoss: number | null;
+  /** How many epochs the kept weights were trained for; 0 for a method that has none. */
+  epochs: number;
+  /** Where the fit is an adaptation of the published method. */
+  warnings: Warning[];
+}
+
+/** A method's graph. It reads the inputs `first` and `second`; its loss also reads `label` and what its `Coach` gives. */
+export type Outputs = Record<string, nn.Value> & {
+  logits: nn.Value;
+  /** Only where `scope.training` holds. */
+  loss?: nn.Value;
+  /** A factor on the whole objective, the budget's ridge penalty included. */
+  lossScale?: nn.Value;
+};
+
+/** What one fit of a method computes in TypeScript, between steps. */
+export interface Coach {
+  /** More inputs for a batch with these labels. */
+  inputs(labels: Int32Array, info: nn.StepInfo): nn.Inputs;
+  /** Outputs that `observe` receives after each step. */
+  watch?: string[];
+  observe?(outputs: Record<string, Float32Array>): void;
+  /** The share of training from which no checkpoint may come. */
+  warmUp?: number;
+}
+
+export interface FusionMethod<Own extends Settings = Settings> {
+  /** For tables and plots. */
+  title: string;
+  /** The sources that its predictions depend on. */
+  reads: readonly Side[];
+  usesEnvironments: boolean;
+  defaults: Own;
+  build(scope: nn.Scope, design: Design<Own>): Outputs;
+  coach?(design: Design<Own>): Coach;
+  warnings?(design: Design<Own>): Warning[];
+  /** Finds the weights some other way than by gradient steps. It gets each training row once, and needs no recalibration. */
+  solve?(problem: FusionProblem, context: FitContext): { weights: nn.Weights; validationLoss: number };
+  /**
+   * Present if the method has a gate, and gives the largest value that the gate can take. `build` then also returns
+   * `gate`, `structuralUncertainty` and `modelUncertainty`, [batch], and the outputs of `codeOutputs`.
+   */
+  gateCeiling?(settings: Own): number;
+}

@@ -1,0 +1,68 @@
+// The layers that the methods share. Equal names give equal starting weights, which pairs their comparisons.
+import * as nn from "../../nn/index.js";
+import type { CaseShape } from "../encoders/encoder.js";
+import { encode } from "../encoders/registry.js";
+import { type Design, SIDES, type Side } from "./method.js";
+
+type Layout = Design<unknown>;
+
+export function caseSize(shape: CaseShape): number {
+  return shape.reduce((product, size) => product * size, 1);
+}
+
+/** A source's code, batch × width. */
+export function codeOf(scope: nn.Scope, side: Side, { shapes, encoders }: Layout): nn.Value {
+  const cases = scope.input(side, [nn.BATCH, ...shapes[side]]);
+  const config = encoders[side];
+  return config ? encode(scope.child(side), cases, config) : nn.reshape(cases, [nn.BATCH, caseSize(shapes[side])]);
+}
+
+/** Both sources' codes side by side. */
+export function jointCode(scope: nn.Scope, design: Layout): nn.Value {
+  return nn.concat(SIDES.map((side) => codeOf(scope, side, design)));
+}
+
+/** Rectified hidden layers and a linear output, started as Glorot and Bengio (2010) advise. */
+export function perceptron(scope: nn.Scope, x: nn.Value, hidden: number[], width: number, bias?: number[]): nn.Value {
+  const layer = (name: string, from: nn.Value, size: number, start?: number[]): nn.Value =>
+    nn.dense(scope.child(name), from, size, {
+      weight: { uniform: Math.sqrt(6 / (from.shape[1] + size)) },
+      bias: start,
+    });
+  const top = hidden.reduce((below, size, depth) => nn.relu(layer(`hidden${depth}`, below, size)), x);
+  return layer("output", top, width, bias);
+}
+
+/** The logits of the classifier with this name: batch × 1 for two classes, otherwise batch × classes. */
+export function classify(scope: nn.Scope, name: string, x: nn.Value, { head, baseLogits }: Layout): nn.Value {
+  return perceptron(scope.child(name), x, head, baseLogits.length, baseLogits);
+}
+
+export function labelsOf(scope: nn.Scope): nn.Value {
+  return scope.input("label", [nn.BATCH]);
+}
+
+/** The summed cross-entropies of some classifiers. */
+export function taskLoss(scope: nn.Scope, ...logits: nn.Value[]): nn.Value {
+  return total(logits.map((each) => nn.crossEntropy(each, labelsOf(scope))));
+}
+
+export function total(terms: nn.Value[]): nn.Value {
+  return terms.reduce((left, right) => nn.add(left, right));
+}
+
+/** Batch × classes. */
+export function logProbabilities(logits: nn.Value): nn.Value {
+  return logits.shape[1] > 1 ? nn.logSoftmax(logits) : nn.neg(nn.softplus(nn.concat([logits, nn.neg(logits)])));
+}
+
+/** Each row's entropy in nats, [batch]. */
+export function entropy(logits: nn.Value): nn.Value {
+  const logs = logProbabilities(logits);
+  return nn.neg(nn.sum(nn.mul(nn.exp(logs), logs), 1));
+}
+
+/** [batch] to batch × 1, to scale rows with. */
+export function perRow(x: nn.Value): nn.Value {
+  return nn.reshape(x, [nn.BATCH, 1]);
+}

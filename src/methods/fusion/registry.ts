@@ -1,0 +1,65 @@
+import { UserError } from "../../base/errors.js";
+import { accCrl } from "./acc-crl.js";
+import { anchored } from "./anchored.js";
+import { concat } from "./concat.js";
+import { coral } from "./coral.js";
+import { groupdro } from "./groupdro.js";
+import { irm } from "./irm.js";
+import { late } from "./late.js";
+import { logistic } from "./logistic.js";
+import type { FusionMethod, Settings } from "./method.js";
+import { multiood } from "./multiood.js";
+import { first, second } from "./single.js";
+import { vrex } from "./vrex.js";
+
+const METHODS = {
+  first,
+  second,
+  logistic,
+  concat,
+  late,
+  "acc-crl": accCrl,
+  anchored,
+  irm,
+  vrex,
+  groupdro,
+  coral,
+  multiood,
+};
+
+export type FusionName = keyof typeof METHODS;
+
+/** In the order of tables. */
+export const FUSION_NAMES = Object.keys(METHODS) as FusionName[];
+
+export function fusionMethod(name: string): FusionMethod {
+  if (Object.hasOwn(METHODS, name)) return METHODS[name as FusionName] as FusionMethod;
+  throw new UserError(`There is no fusion method named "${name}". Choose from ${FUSION_NAMES.join(", ")}.`);
+}
+
+/** What a setting that is a number must be, by the end of its name. */
+const RANGES: Array<[RegExp, string, (value: number) => boolean]> = [
+  // Below this, InfoNCE's exponentials can all underflow in float32.
+  [/Temperature$/, "at least 0.03", (value) => value >= 0.03],
+  [/(Share|WarmUp)$/, "from 0 to 1", (value) => value >= 0 && value <= 1],
+  [/$/, "at least 0", (value) => value >= 0],
+];
+
+/** A method's defaults with the given changes, checked. */
+export function chooseSettings(name: string, changes: Partial<Settings> = {}): Settings {
+  const settings = { ...fusionMethod(name).defaults };
+  for (const [key, value] of Object.entries(changes)) {
+    if (value === undefined) continue;
+    if (!Object.hasOwn(settings, key)) {
+      throw new UserError(`${name} has no setting "${key}". It has ${Object.keys(settings).join(", ") || "none"}.`);
+    }
+    const [, range, holds] = RANGES.find(([ending]) => ending.test(key)) as (typeof RANGES)[number];
+    const isSwitch = typeof settings[key] === "boolean";
+    if (isSwitch ? typeof value !== "boolean" : !(Number.isFinite(value) && holds(value as number))) {
+      const wanted = isSwitch ? "true or false" : `a number, ${range}`;
+      throw new UserError(`The setting "${key}" of ${name} must be ${wanted}, not ${value}.`);
+    }
+    settings[key] = value;
+  }
+  return settings;
+}

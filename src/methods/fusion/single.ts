@@ -1,0 +1,18 @@
+import type { FusionMethod, Outputs, Side } from "./method.js";
+import { classify, codeOf, taskLoss } from "./parts.js";
+
+function alone(side: Side, title: string): FusionMethod {
+  return {
+    title,
+    reads: [side],
+    usesEnvironments: false,
+    defaults: {},
+    build(scope, design): Outputs {
+      const logits = classify(scope, `${side}Head`, codeOf(scope, side, design), design);
+      return scope.training ? { logits, loss: taskLoss(scope, logits) } : { logits };
+    },
+  };
+}
+
+export const first: FusionMethod = alone("first", "First source alone");
+export const second: FusionMethod = alone("second", "Second source alone");
