@@ -1,4 +1,4 @@
-import { mean } from "../base/arrays.js";
+import { mean, pick } from "../base/arrays.js";
 import { logit } from "./logistic.js";
 import type { Discrimination, Ranking } from "./ranking.js";
 
@@ -117,6 +117,13 @@ function condense(values: Float64Array, starts: Int32Array, above: Int32Array, {
   }
 }
 
+/** The weighted total of `values`, which belong to the ranked rows at `positions`. */
+function totalAt(positions: Int32Array, values: Float64Array, above: Int32Array): number {
+  let total = 0;
+  for (let i = 0; i < positions.length; i++) total += (above[positions[i] + 1] - above[positions[i]]) * values[i];
+  return total;
+}
+
 /**
  * Returns a function that fits the calibration of ranked probabilities under the weights of `accumulateWeights`.
  * Its first call is exact and must be on the sample itself. Later calls, on resamples, start from that fit and run
@@ -126,6 +133,7 @@ export function calibrator({ scores, events }: Ranking): (above: Int32Array, ran
   const logits = scores.map(logit);
   const centre = mean(logits);
   const values = logits.map((value) => value - centre);
+  const eventValues = pick(values, events);
   const starts = binStarts(values);
   const size = 2 * (starts.length - 1);
   const condensed = { points: new Float64Array(size), masses: new Float64Array(size), events: 0, eventTotal: 0 };
@@ -135,10 +143,8 @@ export function calibrator({ scores, events }: Ranking): (above: Int32Array, ran
     if (ranked.events === 0 || ranked.others === 0) return { intercept: Number.NaN, slope: Number.NaN };
     const sample: Sample = whole ? condensed : { ...condensed, points: values, masses: values.map(() => 1) };
     if (whole) condense(values, starts, above, sample);
-    let eventTotal = 0;
-    for (let i = 0; i < events.length; i++) eventTotal += (above[events[i] + 1] - above[events[i]]) * values[events[i]];
     sample.events = ranked.events;
-    sample.eventTotal = eventTotal;
+    sample.eventTotal = totalAt(events, eventValues, above);
     const tolerance = whole ? CLOSE_ENOUGH : EXACT;
     const level = Math.log(ranked.events / ranked.others);
     const shifted = fitLine(sample, whole?.shifted ?? { level, slope: 1 }, false, tolerance);

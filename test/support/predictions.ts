@@ -1,0 +1,44 @@
+import type { Random } from "../../src/base/random.js";
+import type { EvaluationInput } from "../../src/evaluation/evaluate.js";
+import { type Matrix, tabulate } from "../../src/linalg/matrix.js";
+import { sigmoid } from "../../src/stats/logistic.js";
+
+export const twoColumns = (risks: ArrayLike<number>) =>
+  tabulate(risks.length, 2, (i, k) => (k === 1 ? risks[i] : 1 - risks[i]));
+
+/** An evaluation of independent rows, unless `more` says otherwise. */
+export function inputOf(
+  labels: ArrayLike<number>,
+  probabilities: Record<string, Matrix>,
+  more: Partial<EvaluationInput> = {},
+): EvaluationInput {
+  return {
+    name: "internal",
+    kind: "internal",
+    classes: ["no", "yes"],
+    labels: Int32Array.from(labels),
+    patients: Int32Array.from(labels, (_, i) => i),
+    probabilities,
+    threshold: 0.3,
+    bootstraps: 200,
+    ...more,
+  };
+}
+
+/** Labels drawn from known risks, and a noisy, overconfident model of them. */
+export function simulateRisks(random: Random, rows: number) {
+  const logits = Float64Array.from({ length: rows }, () => 1.2 * random.normal() - 1);
+  return {
+    labels: Int32Array.from(logits, (logit) => Number(random.uniform() < sigmoid(logit))),
+    truth: logits.map(sigmoid),
+    noisy: logits.map((logit) => sigmoid(1.3 * logit + random.normal() + 0.8)),
+  };
+}
+
+/** Labels of several classes, and probabilities that lean towards them. */
+export function simulateClasses(random: Random, rows: number, classes: number) {
+  const labels = Int32Array.from({ length: rows }, () => Math.floor(classes * random.uniform() ** 1.5));
+  const odds = tabulate(rows, classes, (i, k) => Math.exp(random.normal() + Number(labels[i] === k)));
+  const total = (i: number) => odds.data.subarray(i * classes, (i + 1) * classes).reduce((a, b) => a + b);
+  return { labels, probabilities: tabulate(rows, classes, (i, k) => odds.data[i * classes + k] / total(i)) };
+}
