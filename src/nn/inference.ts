@@ -49,7 +49,7 @@ export function predictor<Name extends string>(network: Network, names: readonly
     program.use(async (run) => {
       const matrices = targets.map(({ shape }): Matrix => {
         const [count, cols] = [isBatched(shape) ? rows.length : 1, entries(shape)];
-        return { rows: count, cols, data: new Float64Array(count * cols) };
+        return { rows: count, cols, data: new Float64Array(count * cols).fill(rows.length > 0 ? 0 : NaN) };
       });
       for (let start = 0; start < rows.length; start += chunk) {
         await pause(context);

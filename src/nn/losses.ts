@@ -1,9 +1,9 @@
 import { pick, tally } from "../base/arrays.js";
 import type { Value } from "./graph.js";
 import { div, mean, mul, neg, sub, sum } from "./operations/arithmetic.js";
-import { logSoftmax, sigmoid, softmax, softplus } from "./operations/functions.js";
+import { logSoftmax, softmax, softplus } from "./operations/functions.js";
 import { gatherRows, oneHot } from "./operations/indexing.js";
-import { concat, reshape } from "./operations/layout.js";
+import { pad, reshape } from "./operations/layout.js";
 import { BATCH } from "./shape.js";
 
 /** Each row's cross-entropy in nats, [batch]. Logits are batch × classes, or batch × 1 for the second of two classes. */
@@ -24,7 +24,8 @@ export function crossEntropy(logits: Value, labels: Value, classWeights?: Value)
 
 /** Batch × classes, from logits as `rowCrossEntropy` takes them. */
 export function probabilities(logits: Value): Value {
-  return logits.shape[1] > 1 ? softmax(logits) : sigmoid(concat([neg(logits), logits]));
+  // The runtime's sigmoid is accurate only to about 1e-7, which would round rare events to 0.
+  return softmax(logits.shape[1] > 1 ? logits : pad(logits, 1, 0));
 }
 
 /** Weights under which every class present in `rows` counts equally. Probabilities then need recalibrating. */

@@ -1,5 +1,6 @@
 import * as nn from "../../nn/index.js";
 import type { BaseConfig, Encoder } from "./encoder.js";
+import { ACTIVATION, COUNT, COUNTS, divisorOf, oneOf, RATE } from "./settings.js";
 
 export interface CnnConfig extends BaseConfig {
   kind: "cnn";
@@ -25,6 +26,18 @@ export const cnn: Encoder<CnnConfig> = {
     const channels = Array.from({ length: layers }, (_, depth) => Math.min(16 * 2 ** depth, 64));
     return { kind: "cnn", input, width: 16, channels, groups: 0, activation: "relu", pooling: "flatten", dropout: 0 };
   },
+
+  rules: ({ channels, groups }) => ({
+    width: COUNT,
+    channels: COUNTS,
+    groups: {
+      wanted: "0 or a whole number that divides channels",
+      holds: () => groups === 0 || divisorOf("channels", channels).holds(groups),
+    },
+    activation: ACTIVATION,
+    pooling: oneOf("flatten", "average"),
+    dropout: RATE,
+  }),
 
   build(scope, x, { width, channels, groups, activation, pooling, dropout }) {
     let maps = nn.toMaps(x);

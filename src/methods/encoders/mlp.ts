@@ -1,5 +1,6 @@
 import * as nn from "../../nn/index.js";
 import type { BaseConfig, Encoder } from "./encoder.js";
+import { ACTIVATION, COUNT, COUNTS, RATE } from "./settings.js";
 
 export interface MlpConfig extends BaseConfig {
   kind: "mlp";
@@ -25,6 +26,8 @@ export const mlp: Encoder<MlpConfig> = {
     inputDropout: input.length === 1 && input[0] > 32 ? 0.3 : 0,
     dropout: 0.1,
   }),
+
+  rules: () => ({ width: COUNT, hidden: COUNTS, activation: ACTIVATION, inputDropout: RATE, dropout: RATE }),
 
   build(scope, x, { input, width, hidden, activation, inputDropout, dropout }) {
     const columns = input.reduce((product, size) => product * size, 1);

@@ -21,7 +21,8 @@ export function chooseEncoder(input: CaseShape, choice: EncoderChoice = {}): Enc
   if (!Object.hasOwn(ENCODERS, kind)) {
     throw new UserError(`There is no encoder named "${kind}". Choose from ${Object.keys(ENCODERS).join(", ")}.`);
   }
-  const encoder = ENCODERS[kind];
+  if (input.includes(0)) throw new UserError("The view has no columns for an encoder to read.");
+  const encoder = ENCODERS[kind] as Encoder<EncoderConfig>;
   if (!encoder.accepts(input)) {
     throw new UserError(`The ${kind} encoder reads only ${encoder.reads}. Choose another for this view.`);
   }
@@ -29,7 +30,13 @@ export function chooseEncoder(input: CaseShape, choice: EncoderChoice = {}): Enc
   const given = Object.entries(choice).filter(([, value]) => value !== undefined);
   const unknown = given.find(([name]) => !Object.hasOwn(defaults, name));
   if (unknown) throw new UserError(`The ${kind} encoder has no setting "${unknown[0]}".`);
-  return { ...defaults, ...Object.fromEntries(given) };
+  const config = { ...defaults, ...Object.fromEntries(given) };
+  for (const [name, { wanted, holds }] of Object.entries(encoder.rules(config))) {
+    const value = config[name as keyof EncoderConfig];
+    if (!holds(value))
+      throw new UserError(`The ${kind} encoder's ${name} must be ${wanted}, not ${JSON.stringify(value)}.`);
+  }
+  return config;
 }
 
 /** The code, batch × width, of `x`: a value of shape [batch, …config.input], or the name of such an input. */

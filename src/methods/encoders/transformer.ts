@@ -2,6 +2,7 @@ import * as nn from "../../nn/index.js";
 import { headWidth } from "../../nn/layers/attention.js";
 import { NORM_EPSILON } from "../../nn/layers/normalization.js";
 import type { BaseConfig, Encoder } from "./encoder.js";
+import { ACTIVATION, COUNT, divisorOf, RATE } from "./settings.js";
 
 export interface TransformerConfig extends BaseConfig, nn.BlockOptions {
   kind: "transformer";
@@ -38,6 +39,17 @@ export const transformer: Encoder<TransformerConfig> = {
     activation: "relu",
     inputDropout: input[0] > 32 ? 0.3 : 0,
     dropout: 0.1,
+  }),
+
+  rules: ({ tokenWidth }) => ({
+    width: COUNT,
+    tokenWidth: COUNT,
+    blocks: COUNT,
+    heads: divisorOf("tokenWidth", [tokenWidth]),
+    hidden: COUNT,
+    activation: ACTIVATION,
+    inputDropout: RATE,
+    dropout: RATE,
   }),
 
   build(scope, x, config) {

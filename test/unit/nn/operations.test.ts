@@ -193,3 +193,14 @@ test("a wrong shape is refused when the graph is built, with the shapes named", 
   expect(() => nn.gradients(x, [x])).toThrow("must be one number");
   expect(() => scope.input("x", [B, 2])).toThrow("declared as input [batch, 3] and as input [batch, 2]");
 });
+
+test("bounded functions stay within their bounds, so that a logarithm or root of them is safe", async () => {
+  const x = Float32Array.from({ length: 60_000 }, (_, i) => i / 1000 - 30);
+  const network = (scope) => {
+    const input = scope.input("x", [B]);
+    return { sigmoid: nn.sigmoid(input), tanh: nn.square(nn.tanh(input)), cdf: nn.normalCdf(input) };
+  };
+  for (const [name, values] of Object.entries((await nn.probe(network, {}, x.length, { x })).outputs)) {
+    expect(values.filter((value) => !(value >= 0 && value <= 1)).length, name).toBe(0);
+  }
+});
