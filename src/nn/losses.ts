@@ -24,7 +24,6 @@ export function crossEntropy(logits: Value, labels: Value, classWeights?: Value)
 
 /** Batch × classes, from logits as `rowCrossEntropy` takes them. */
 export function probabilities(logits: Value): Value {
-  // The runtime's sigmoid is accurate only to about 1e-7, which would round rare events to 0.
   return softmax(logits.shape[1] > 1 ? logits : pad(logits, 1, 0));
 }
 

@@ -29,13 +29,25 @@ export const log: Unary = unary("log", "Log", (upstream, x) => div(upstream, x))
 export const sqrt: Unary = unary("sqrt", "Sqrt", (upstream, _, y) => div(mul(upstream, 0.5), y));
 export const abs: Unary = unary("abs", "Abs", (upstream, x) => mul(upstream, sign(x)));
 export const relu: Unary = unary("relu", "Relu", (upstream, _, y) => mul(upstream, isPositive(y)));
-export const tanh: Unary = unary("tanh", "Tanh", (upstream, _, y) => mul(upstream, sub(1, square(y))));
-export const sigmoid: Unary = unary("sigmoid", "Sigmoid", (upstream, _, y) => mul(upstream, mul(y, sub(1, y))));
 export const softplus: Unary = unary("softplus", "Softplus", (upstream, x) => mul(upstream, sigmoid(x)));
 export const square: Unary = unary(
   "square",
   (onnx, x) => onnx.node("Mul", [x, x]),
   (upstream, x) => mul(mul(upstream, 2), x),
+);
+
+// The runtime's own Sigmoid is off by up to 1e-7, which takes it to 0 or out of [0, 1] in the tails.
+export const sigmoid: Unary = unary(
+  "sigmoid",
+  (onnx, x) => onnx.node("Reciprocal", [onnx.node("Add", [onnx.node("Exp", [onnx.node("Neg", [x])]), onnx.scalar(1)])]),
+  (upstream, _, y) => mul(upstream, mul(y, sub(1, y))),
+);
+
+// Its Tanh can likewise pass ±1.
+export const tanh: Unary = unary(
+  "tanh",
+  (onnx, x) => onnx.node("Clip", [onnx.node("Tanh", [x]), onnx.scalar(-1), onnx.scalar(1)]),
+  (upstream, _, y) => mul(upstream, sub(1, square(y))),
 );
 
 /** The standard normal distribution function. */
