@@ -1,8 +1,15 @@
+/** The memory that a worker shares with the pool. */
+export interface Flags {
+  cancelled: Int32Array;
+  handshake: Int32Array;
+}
+
 /** What the pool asks of a worker. `null` tells it to leave. */
 export type Request = { module: string; name: string; input: unknown; seed: number } | null;
 
-/** A worker sends any number of progress reports, then one output or one failure. */
+/** A worker says once that it has started. For each task it sends any number of progress reports, then one output or one failure. */
 export type Reply =
+  | { kind: "started" }
   | { kind: "progress"; done: number }
   | { kind: "output"; output: unknown }
   // Cloning keeps an error's message and stack but not its class.

@@ -1,7 +1,8 @@
 import { Worker } from "node:worker_threads";
 import { UserError } from "../base/errors.js";
 import { loadRuntime } from "../runtime/session.js";
-import type { Reply, Request } from "./messages.js";
+import { admitWorker, newHandshake } from "../runtime/worker-load.js";
+import type { Flags, Reply, Request } from "./messages.js";
 
 interface Pending {
   resolve(output: unknown): void;
@@ -15,6 +16,7 @@ interface Pending {
  */
 export class Thread {
   private readonly cancelled = new Int32Array(new SharedArrayBuffer(4));
+  private readonly handshake = newHandshake();
   private readonly worker: Worker;
   private readonly exited: Promise<void>;
   private pending: Pending | undefined;
@@ -22,8 +24,9 @@ export class Thread {
 
   constructor() {
     loadRuntime();
+    const workerData: Flags = { cancelled: this.cancelled, handshake: this.handshake };
     // The host's own flags, such as --input-type, can be fatal to a worker that inherits them.
-    this.worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [], workerData: this.cancelled });
+    this.worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [], workerData });
     this.worker.on("message", (reply: Reply) => this.receive(reply));
     this.worker.on("error", (error: Error) => {
       this.fault = error;
@@ -64,7 +67,8 @@ export class Thread {
   }
 
   private receive(reply: Reply): void {
-    if (reply.kind === "progress") this.pending?.onProgress(reply.done);
+    if (reply.kind === "started") admitWorker(this.handshake);
+    else if (reply.kind === "progress") this.pending?.onProgress(reply.done);
     else if (reply.kind === "output") this.pending?.resolve(reply.output);
     else this.pending?.reject(reply.isUserError ? new UserError(reply.error.message) : reply.error);
   }

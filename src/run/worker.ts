@@ -1,12 +1,13 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { UserError } from "../base/errors.js";
 import type { TaskContext } from "../evaluation/tasks.js";
-import type { Reply, Request } from "./messages.js";
+import { loadInWorker } from "../runtime/worker-load.js";
+import type { Flags, Reply, Request } from "./messages.js";
 
 const PROGRESS_STEP = 0.01;
 
 const port = parentPort as MessagePort;
-const cancelled: Int32Array = workerData;
+const { cancelled, handshake }: Flags = workerData;
 
 function send(reply: Reply): void {
   port.postMessage(reply);
@@ -26,6 +27,8 @@ function contextOf(seed: number): TaskContext {
     },
   };
 }
+
+loadInWorker(handshake, () => send({ kind: "started" }));
 
 port.on("message", async (request: Request) => {
   if (request === null) return port.close();

@@ -60,6 +60,22 @@ describe("withWorkers", () => {
     await expect(run).rejects.toThrow("Broken display.");
   });
 
+  test("pool after pool loads the native runtime without corrupting the heap", () => {
+    const script = `
+      import { withWorkers } from "./dist/run/pool.js";
+      import { kinds } from "./test/unit/run/tasks.js";
+      const tasks = ["a", "b", "c"].map((key) => ({ key, input: 0 }));
+      let outputs;
+      for (let i = 0; i < 6; i++) {
+        outputs = await withWorkers({ seed: 1, workers: 3 }, (pool) => pool.run("", kinds.useRuntime, tasks));
+      }
+      console.log(outputs.join());`;
+    // These make glibc overwrite freed memory, so that using it crashes.
+    const env = { ...process.env, GLIBC_TUNABLES: "glibc.malloc.tcache_count=0", MALLOC_PERTURB_: "165" };
+    const output = execFileSync(process.execPath, ["--input-type=module", "-e", script], { env, encoding: "utf8" });
+    expect(output).toBe("function,function,function\n");
+  });
+
   test("works under node --input-type=module -e", () => {
     const script = `
       import { withWorkers } from "./dist/run/pool.js";

@@ -2,6 +2,7 @@
 import { threadId } from "node:worker_threads";
 import { UserError } from "../../../dist/base/errors.js";
 import { Random } from "../../../dist/base/random.js";
+import { loadRuntime } from "../../../dist/runtime/session.js";
 
 export async function draw(scale, { seed, progress }) {
   progress(0.5);
@@ -10,6 +11,10 @@ export async function draw(scale, { seed, progress }) {
 
 export async function whichThread() {
   return threadId;
+}
+
+export async function useRuntime() {
+  return typeof loadRuntime().InferenceSession;
 }
 
 export async function misbehave(how, { check, progress }) {
@@ -22,5 +27,5 @@ export async function misbehave(how, { check, progress }) {
 }
 
 export const kinds = Object.fromEntries(
-  [draw, whichThread, misbehave].map((run) => [run.name, { module: import.meta.url, run }]),
+  [draw, whichThread, useRuntime, misbehave].map((run) => [run.name, { module: import.meta.url, run }]),
 );
