@@ -10,6 +10,7 @@ import { inputOf, twoColumns } from "../../support/predictions.js";
 
 const COHORTS = 200;
 const DRAWS = 200;
+const POPULATION = 60_000;
 
 /** Each patient has one outcome and one to five rows, whose predictions are much alike. */
 function clusteredCohort(random: Random, count: number, bootstraps: number): EvaluationInput {
@@ -36,7 +37,7 @@ function clusteredCohort(random: Random, count: number, bootstraps: number): Eva
 const intervalsOf = ({ models, differences }: Evaluated) =>
   [...METRICS.map((metric) => models.model[metric]), differences.gain.logLoss, differences.gain.auroc] as Interval[];
 
-const population = intervalsOf(evaluate(clusteredCohort(new Random(0), 60_000, 0), context));
+const population = intervalsOf(evaluate(clusteredCohort(new Random(0), POPULATION, 0), context));
 
 function coverage(cohorts: number, adapt: (input: EvaluationInput) => EvaluationInput): number[] {
   const random = new Random(1);

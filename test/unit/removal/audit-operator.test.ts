@@ -5,9 +5,11 @@ import { applySccr, fitSccr } from "../../../src/index.js";
 import { blockOf } from "../../../src/linalg/blocks.js";
 import { featuresToMatrix, matrixToFeatures } from "../../../src/linalg/convert.js";
 import { symmetricEigen } from "../../../src/linalg/eigen.js";
+import { featureValues } from "../../../src/linalg/features.js";
 import { type Matrix, pickRows, tabulate } from "../../../src/linalg/matrix.js";
 import { centre } from "../../../src/linalg/moments.js";
 import { analyseViews } from "../../../src/methods/removal/audit-operator.js";
+import { LARGEST_SIDE } from "../../../src/methods/removal/coordinates.js";
 import { residualFeatures } from "../../../src/methods/removal/operator.js";
 import {
   context,
@@ -201,4 +203,19 @@ test("a cancelled analysis stops, and the next one works", async () => {
     analyseViews(matrixToFeatures(raw), matrixToFeatures(expert), range(100), { seed: 1, check }),
   ).rejects.toThrow("cancelled");
   expect((await (await analyse(raw, expert)).at(0.6)).summary.removed).toBe(1);
+});
+
+test("a view too large both ways is analysed on its leading components", async () => {
+  const size = LARGEST_SIDE + 10;
+  const common = range(size).filter((i) => i % 3 === 0);
+  const columns = Array.from(range(size), (j) => {
+    const rows = j < 2 ? common : Int32Array.of(j);
+    return { rows, values: new Float32Array(rows.length).fill(1) };
+  });
+  const raw = { rows: size, columns };
+  const expert = { rows: size, columns: columns.slice(0, 1) };
+  const { operator, summary } = await (await analyseViews(raw, expert, range(size), context)).at(0.6);
+  expect(summary).toMatchObject({ removed: 1, reduced: { rawComponents: 512, expertComponents: 1 } });
+  const residual = featureValues(residualFeatures(operator, raw), 1);
+  expect(distance(residual, new Float64Array(size).fill(common.length / size))).toBeLessThan(1e-3);
 });
