@@ -35,10 +35,13 @@ function separation(score: (row: number, inside: boolean) => number, inside: Int
 function columnSeparation(column: Column, inside: Int32Array, outside: Int32Array): number {
   if (column.kind === "numeric") {
     const { values } = column;
-    // Being missing can give the outcome away too, as with a date of death.
-    const areas = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY].map((end) =>
-      separation((row) => (Number.isNaN(values[row]) ? end : values[row]), inside, outside),
-    );
+    // Being missing can give the outcome away too, as with a date of death. A negative value may be a code for it.
+    const scores = [
+      (row: number) => (Number.isNaN(values[row]) ? Number.NEGATIVE_INFINITY : values[row]),
+      (row: number) => (Number.isNaN(values[row]) ? Number.POSITIVE_INFINITY : values[row]),
+      (row: number) => (values[row] >= 0 ? values[row] : Number.POSITIVE_INFINITY),
+    ];
+    const areas = scores.map((score) => separation(score, inside, outside));
     return 0.5 + Math.max(...areas.map((area) => Math.abs(area - 0.5)));
   }
   const { codes, levels } = column;

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { range } from "../../base/arrays.js";
 import { UserError } from "../../base/errors.js";
 import type { EventsView } from "../cohort.js";
@@ -7,6 +8,7 @@ import { cellError } from "../read/column-kinds.js";
 import { KEY_MISSING, MissingCodes } from "../read/numbers.js";
 import type { ColumnReader } from "../read/read-columns.js";
 import type { EventsSource } from "../spec.js";
+import { caseTwins } from "../table/oddities.js";
 import type { PendingView, ViewRequest } from "../view-request.js";
 import { counted, quote, quoted, suggestion } from "../wording.js";
 import { rowsWithoutEvents } from "./columns.js";
@@ -52,6 +54,7 @@ function idCodes({ batches, codes, keys }: EventLog): Set<string> {
 function chooseCodes(log: EventLog, options: EventsSource, { role, reserved, shape, warnings }: ViewRequest): string[] {
   const stemOf = (code: string): string => log.stems.get(code) ?? code;
   const stems = [...new Set(log.codes.levels.map(stemOf))];
+  if (!stems.length) throw new UserError(`${log.name} has no event with a code.`);
   const [included, excluded] = [options.codes ?? "*", options.exclude ?? []].map((patterns) => {
     const { names, unmatched } = selectNames(patterns, stems);
     // New cases need not have every code.
@@ -68,6 +71,12 @@ function chooseCodes(log: EventLog, options: EventsSource, { role, reserved, sha
       message: `Left out of the ${role} view for repeating the id, label or site: the code ${quoted([...barred])}.`,
     });
   }
+  const twins = shape ? undefined : caseTwins(selected);
+  if (twins)
+    warnings.push({
+      code: "similar-categories",
+      message: `Codes of the ${role} view that differ only in case are kept apart: ${twins}.`,
+    });
   const worded = selected.filter((code) => log.stems.has(code) && !barred.has(code));
   if (worded.length && !shape) {
     warnings.push({
@@ -153,7 +162,7 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
     };
     const empty = rowsWithoutEvents(view).map((row) => textAt(owners(), row) ?? "");
     if (empty.length) {
-      const message = `In ${cohort.table.name}, ${counted(empty.length, "case has", "cases have")} no events in the ${role} view: ${quoted(empty, 3)}.`;
+      const message = `In ${basename(cohort.table.name)}, ${counted(empty.length, "case has", "cases have")} no events in the ${role} view: ${quoted(empty, 3)}.`;
       warnings.push({ code: "no-events", message });
     }
     if (untimed) {

@@ -105,20 +105,23 @@ function readTimes(
   return undefined;
 }
 
-/** Gives events whose value is a word the code "code = word". */
+/** Gives events whose value is a word the code "code = word". A word among a code's numbers is refused. */
 function recodeWords(
   log: EventLog,
   table: Table,
   column: string,
-  { words, infinite }: NumberSink,
+  { words, infinite, values }: NumberSink,
   { cases, codes }: EventBatch,
 ): void {
   const advice = "Correct it, or list it in --missing if it means missing.";
   if (infinite) throw cellError(table, column, infinite, `is not a finite number of usable size. ${advice}`);
-  for (let row = 0; words && row < codes.length; row++) {
+  if (!words) return;
+  const measured = new Set(codes.filter((_, row) => !Number.isNaN(values[row])));
+  for (let row = 0; row < codes.length; row++) {
     if (words.codes[row] < 0 || codes[row] < 0 || cases[row] < 0) continue;
     const text = words.dictionary.levels[words.codes[row]];
-    if (ALMOST_NUMBER.test(text)) throw cellError(table, column, { row, text }, `is not a number. ${advice}`);
+    if (measured.has(codes[row]) || ALMOST_NUMBER.test(text))
+      throw cellError(table, column, { row, text }, `is not a number. ${advice}`);
     const stem = log.codes.levels[codes[row]];
     log.stems.set(`${stem} = ${text}`, stem);
     codes[row] = log.codes.codeOf(`${stem} = ${text}`);

@@ -12,7 +12,7 @@ export interface Time {
 export const TIME_FORMS = "a number, a duration as HH:MM, or a date as YYYY-MM-DD HH:MM";
 
 const DURATION = /^(-?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?$/;
-const DATE = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[-+]\d\d:?\d\d)?)?$/;
+const DATE = /^(\d{4}[-/]\d\d[-/]\d\d)(?:[ T](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[-+]\d\d:?\d\d)?)?$/;
 
 /** A date without a zone is taken as it stands, so the result does not depend on this machine's zone. */
 export function parseTime(text: string, numbers = new NumberReader(), row = 0): Time | undefined {
@@ -26,7 +26,7 @@ export function parseTime(text: string, numbers = new NumberReader(), row = 0): 
   }
   const date = DATE.exec(text);
   const value = date
-    ? Date.parse(`${date[1]}T${date[2] ?? "00:00"}${date[3] ?? "Z"}`) / 3_600_000
+    ? Date.parse(`${date[1].replaceAll("/", "-")}T${date[2] ?? "00:00"}${date[3] ?? "Z"}`) / 3_600_000
     : numbers.read(text, row);
   return Number.isNaN(value) ? undefined : { form: date ? "date" : "number", value };
 }

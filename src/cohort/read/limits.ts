@@ -12,6 +12,8 @@ export const LIMITS = {
   /** A workbook is held in memory as a whole. */
   workbookBytes: 250_000_000,
   workbookCells: 10_000_000,
+  /** For decoding a small Parquet column. Long ones get more. */
+  pageMilliseconds: 5000,
 };
 
 export function checkLimit(file: string, size: number, limit: number, unit: string, advice = ""): void {

@@ -1,21 +1,14 @@
+import { createContext, Script } from "node:vm";
 import { brotliDecompressSync, gunzipSync } from "node:zlib";
-import {
-  asyncBufferFromFile,
-  type ColumnData,
-  type Compressors,
-  parquetMetadataAsync,
-  parquetRead,
-  parquetSchema,
-} from "hyparquet";
+import { asyncBufferFromFile, type Compressors, parquetMetadataAsync, parquetSchema } from "hyparquet";
+import { readColumn } from "hyparquet/src/column.js";
+import { DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 import { compressors } from "hyparquet-compressors";
 import { UserError } from "../../base/errors.js";
 import { quote } from "../wording.js";
 import { type OpenedFile, parsing } from "./files.js";
 import { checkLimit, LIMITS } from "./limits.js";
 import { type CellSink, type OpenOptions, sendCell, type Table, tidy } from "./table.js";
-
-/** Columns are decoded a few at a time, about this many cells at once. */
-const BATCH_CELLS = 2_000_000;
 
 /** Decompressors that stop at the size limit, whatever the file's footer claims. */
 function boundedCompressors(path: string): Compressors {
@@ -37,43 +30,90 @@ function boundedCompressors(path: string): Compressors {
   );
 }
 
-export async function openParquet({ path }: OpenedFile, { rowLimit }: OpenOptions): Promise<Table> {
+const RUN = new Script("work()");
+const context = createContext();
+
+/** A damaged page can send the decoder into an endless loop, and only `vm` can interrupt synchronous code. */
+function withinTime<Result>(milliseconds: number, work: () => Result): Result {
+  context.work = work;
+  try {
+    return RUN.runInContext(context, { timeout: Math.ceil(milliseconds) });
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT"
+      ? new Error("a page does not end")
+      : error;
+  } finally {
+    context.work = undefined;
+  }
+}
+
+/** Decodes one column of one row group at a time, so memory stays small and a damaged page fails cleanly. */
+export async function openParquet({ path, size }: OpenedFile, { rowLimit }: OpenOptions): Promise<Table> {
   const file = await asyncBufferFromFile(path);
-  const { metadata, names, rows } = await parsing(path, "Parquet", async () => {
+  const { groups, schema, names, rows } = await parsing(path, "Parquet", async () => {
     const metadata = await parquetMetadataAsync(file);
-    const rows = metadata.row_groups.reduce((total, group) => total + Math.abs(Number(group.num_rows)), 0);
-    const chunks = metadata.row_groups.flatMap(({ columns }) => columns);
-    const size = chunks.reduce((total, chunk) => total + Number(chunk.meta_data?.total_uncompressed_size ?? 0), 0);
+    const groups = metadata.row_groups;
+    const rows = groups.reduce((total, group) => total + Math.abs(Number(group.num_rows)), 0);
+    const chunks = groups.flatMap(({ columns }) => columns);
+    const unpacked = chunks.reduce((total, chunk) => total + Number(chunk.meta_data?.total_uncompressed_size ?? 0), 0);
     if (rows !== Number(metadata.num_rows)) throw new Error("its row counts disagree");
     checkLimit(path, rows, rowLimit, "rows");
-    checkLimit(path, size, LIMITS.bytes, "unpacked bytes");
-    return { metadata, rows, names: parquetSchema(metadata).children.map(({ element }) => String(element.name)) };
+    checkLimit(path, unpacked, LIMITS.bytes, "unpacked bytes");
+    const schema = parquetSchema(metadata);
+    return { groups, schema, rows, names: schema.children.map(({ element }) => String(element.name)) };
   });
   checkLimit(path, names.length, LIMITS.columns, "columns");
 
-  async function scan(sinks: Array<CellSink | undefined>): Promise<number> {
-    const sinkOf = new Map(names.flatMap((name, index) => (sinks[index] ? [[name, sinks[index]] as const] : [])));
-    const wanted = [...sinkOf.keys()];
-    const step = Math.ceil(BATCH_CELLS / (rows || 1));
+  async function scanGroups(sinks: Array<CellSink | undefined>): Promise<number> {
     const bounded = boundedCompressors(path);
-    for (let first = 0; first < wanted.length; first += step) {
-      const chunks: ColumnData[] = [];
-      const columns = wanted.slice(first, first + step);
-      await parsing(path, "Parquet", () =>
-        parquetRead({ file, metadata, columns, compressors: bounded, onChunk: (chunk) => chunks.push(chunk) }),
-      );
-      for (const { columnName, columnData, rowStart } of chunks) {
-        const sink = sinkOf.get(columnName);
-        for (let i = 0; sink && i < columnData.length && rowStart + i < rows; i++) {
-          if (sendCell(sink, columnData[i], rowStart + i)) continue;
+    let first = 0;
+    for (const group of groups) {
+      const count = Number(group.num_rows);
+      const chunks = new Map(group.columns.map(({ meta_data }) => [meta_data?.path_in_schema[0], meta_data]));
+      for (const [index, sink] of sinks.entries()) {
+        if (!sink || !count) continue;
+        const field = schema.children[index];
+        const chunk = chunks.get(names[index]);
+        if (field.children.length || field.element.repetition_type === "REPEATED") {
           throw new UserError(
-            `${path}: the column ${quote(columnName)} holds lists or records. Give each number its own column, or save embeddings as .npy.`,
+            `${path}: the column ${quote(names[index])} holds lists or records. Give each number its own column, or save embeddings as .npy.`,
           );
         }
+        const start = Number(chunk?.dictionary_page_offset || chunk?.data_page_offset);
+        const end = start + Number(chunk?.total_compressed_size);
+        if (!chunk || !(start >= 0 && start < end && end <= size)) throw new Error("a column lies outside the file");
+        const reader = { view: new DataView(await file.slice(start, end)), offset: 0 };
+        const decoder = {
+          ...chunk,
+          pathInSchema: field.path,
+          element: field.element,
+          schemaPath: [schema, field],
+          parsers: DEFAULT_PARSERS,
+          compressors: bounded,
+        };
+        const selection = { groupStart: first, groupRows: count, selectStart: 0, selectEnd: count };
+        const { data: pages } = withinTime(LIMITS.pageMilliseconds + count / 50, () =>
+          readColumn(reader, selection, decoder),
+        );
+        if (pages.reduce((total, page) => total + page.length, 0) !== count) throw new Error("a column is incomplete");
+        let row = first;
+        for (const page of pages) {
+          for (let i = 0; i < page.length; i++) {
+            if (!sendCell(sink, page[i], row++)) throw new Error(`${quote(names[index])} is neither numbers nor text`);
+          }
+        }
       }
+      first += count;
     }
     return rows;
   }
 
-  return { name: path, header: names.map(tidy), capacity: rows, warnings: [], scan, place: (row) => `row ${row + 1}` };
+  return {
+    name: path,
+    header: names.map(tidy),
+    capacity: rows,
+    warnings: [],
+    scan: (sinks) => parsing(path, "Parquet", () => scanGroups(sinks)),
+    place: (row) => `row ${row + 1}`,
+  };
 }

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { Unzip, UnzipInflate, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/node";
 import { UserError } from "../../base/errors.js";
@@ -70,7 +71,12 @@ export async function openWorkbook(file: OpenedFile, { hints }: OpenOptions): Pr
     header,
     capacity: rows.length,
     warnings: others.length
-      ? [{ code: "other-sheets", message: `${path}: the sheet ${quote(sheet)} was read, and not ${quoted(others)}.` }]
+      ? [
+          {
+            code: "other-sheets",
+            message: `${basename(path)}: the sheet ${quote(sheet)} was read, and not ${quoted(others)}.`,
+          },
+        ]
       : [],
     place: (row) => `row ${rows[row] + 1}`,
     async scan(sinks) {

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { UserError } from "../../base/errors.js";
 import type { Column, NumericColumn } from "../cohort.js";
 import { floatColumns, stackColumns, textAt } from "../columns.js";
@@ -93,7 +94,7 @@ async function joinedColumns(path: string, patterns: string, request: ViewReques
       );
     }
     const absent = ids.filter((key) => !rowOf.has(key));
-    const lack = `${path} has no row for ${absent.length.toLocaleString("en-US")} of the ${counted(ids.length, "id")} in ${cohort.table.name}: ${quoted(absent)}.`;
+    const lack = `${basename(path)} has no row for ${absent.length.toLocaleString("en-US")} of the ${counted(ids.length, "id")} in ${basename(cohort.table.name)}: ${quoted(absent)}.`;
     if (absent.length > ids.length / 2) {
       throw new UserError(
         `${lack} Its own ${quote(id)} values are ${quoted([...rowOf.keys()], 3) || "empty"}. Ids are compared as text.`,

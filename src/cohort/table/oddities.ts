@@ -1,7 +1,7 @@
 import type { Warning } from "../../base/errors.js";
 import type { Column, NumericColumn } from "../cohort.js";
 import { counted, listed, quote } from "../wording.js";
-import type { CategoricalRule, TableTransform, ValueFeature } from "./rules.js";
+import type { TableTransform, ValueFeature } from "./rules.js";
 
 const SENTINEL = /^-(1|9+|7{2,}|8{2,})$/;
 
@@ -29,9 +29,10 @@ function oddValues(
   return { sentinel: sentinel ? negative : undefined, wild: sentinel && wild === negative ? undefined : wild };
 }
 
-function caseTwins({ common, rare }: CategoricalRule): string | undefined {
+/** The first two of `levels` that differ only in case, in words. */
+export function caseTwins(levels: string[]): string | undefined {
   const seen = new Map<string, string>();
-  for (const level of [...common, ...rare]) {
+  for (const level of levels) {
     const twin = seen.get(level.toLowerCase());
     if (twin !== undefined) return `${quote(twin)} and ${quote(level)}`;
     seen.set(level.toLowerCase(), level);
@@ -56,7 +57,7 @@ export function oddityWarnings(
       const { rare, common } = rule;
       if (rare.length > Math.max(10, rows.length / 10))
         crowded.push(`${name} (${counted(rare.length + common.length, "value")}, such as ${quote(rare[0])})`);
-      const pair = caseTwins(rule);
+      const pair = caseTwins([...common, ...rare]);
       if (pair) twins.push(`${pair} in ${name}`);
     } else if (column.kind === "numeric" && feature?.kind === "value") {
       const { sentinel, wild } = oddValues(column, rows, feature);

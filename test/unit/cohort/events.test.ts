@@ -1,0 +1,161 @@
+import { describe, expect, test } from "vitest";
+import { range } from "../../../src/base/arrays.js";
+import { choosePanel, eventColumns } from "../../../src/cohort/events/columns.js";
+import { loadCases } from "../../../src/cohort/load-cases.js";
+import { fitView } from "../../../src/cohort/transform.js";
+import { cells, fill, load, patients, refusal, warning, write, writeFolder } from "./support.js";
+
+const cohort = { ...patients(15), id: fill(15, (row) => String(100 + row)) };
+const EVENTS = ["100,2,HR,80", "101,1,HR,70", "100,30,HR,120", "100,1,HR,100", "100,3,NA,", "102,5,K,4", "999,1,Z,1"];
+const long = (rows = EVENTS, header = "id,time,code,value") => write(`${header}\n${rows.join("\n")}\n`, "events.csv");
+const withEvents = (raw, table = cohort, options = {}) => load(table, { id: "id", ...options, views: { raw } });
+
+/** The columns that the view gives, for its first three cases. */
+function firstCases(view) {
+  const columns = eventColumns(choosePanel(view, range(view.rows)), view);
+  return Object.fromEntries(columns.map((column) => [column.name, cells(column).slice(0, 3)]));
+}
+const read = async (...options) => firstCases((await withEvents(...options)).views.raw);
+
+test("TF-IDF and the value summaries follow their definitions", async () => {
+  const [heart, sodium] = [(1 + Math.log(3)) * (Math.log(16 / 3) + 1), Math.log(16 / 2) + 1];
+  const length = Math.hypot(heart, sodium);
+  expect(await read(`events:${long()}`)).toEqual({
+    "HR tf-idf": [expect.closeTo(heart / length, 12), 1, 0],
+    "HR mean": [100, 70, null],
+    "HR min": [80, 70, null],
+    "HR max": [120, 70, null],
+    "HR last": [120, 70, null],
+    "K tf-idf": [0, 0, 1],
+    ...Object.fromEntries(["mean", "min", "max", "last"].map((name) => [`K ${name}`, [null, null, 4]])),
+    "NA tf-idf": [expect.closeTo(sodium / length, 12), 0, 0],
+  });
+});
+
+test("cases without events are counted, and a missing cut-off is noted", async () => {
+  const loaded = await withEvents(`events:${long()}`);
+  expect(warning(loaded, "no-events")).toMatch(/12 cases have no events in the raw view: "103"/);
+  expect(warning(loaded, "no-cut-off")).toBeDefined();
+  expect(warning(await withEvents({ events: long(), until: 24 }), "no-cut-off")).toBeUndefined();
+});
+
+test("the panel is the codes that most training cases have", async () => {
+  const { raw } = (await withEvents({ events: long(), panel: 1 })).views;
+  expect([range(15), range(15).slice(2)].map((rows) => fitView(raw, rows).panel.map(({ code }) => code))).toEqual([
+    ["HR"],
+    ["K"],
+  ]);
+  const many = await withEvents(`events:${long(fill(300, (index) => `${100 + (index % 15)},1,c${index},`))}`);
+  expect(fitView(many.views.raw, range(15)).panel).toHaveLength(256);
+});
+
+test("the user's own column names, and a folder, give the same view", async () => {
+  const expected = await read(`events:${long()}`);
+  expect(await read({ events: long(EVENTS, "stay,t,lab,x"), id: "stay", time: "t", code: "lab", value: "x" })).toEqual(
+    expected,
+  );
+  const file = (id) =>
+    `Time,Parameter,Value\n0,RecordID,${id}\n${EVENTS.filter((event) => event.startsWith(id))
+      .map((event) => event.slice(4))
+      .join("\n")}`;
+  const folder = writeFolder({
+    ...Object.fromEntries(cohort.id.map((id) => [`${id}.txt`, file(id)])),
+    "README.md": "x",
+    "._100.txt": "\0",
+  });
+  const loaded = await withEvents(`events:${folder}`);
+  expect(firstCases(loaded.views.raw)).toEqual(expected);
+  expect(warning(loaded, "reserved-column")).toMatch(/"RecordID"/);
+});
+
+test("codes are chosen by name or glob, and the score joins them", async () => {
+  const codes = async (options) => (await withEvents({ events: long(), ...options })).views.raw.codes;
+  expect(await codes({ codes: "H*,K" })).toEqual(["HR", "K"]);
+  expect(await codes({ exclude: ["HR", "Z"] })).toEqual(["NA", "K"]);
+  expect(await refusal(codes({ codes: "hr" }))).toMatch(/no code "hr". Did you mean "HR"/);
+  const loaded = await load(cohort, { id: "id", score: "age", views: { expert: { events: long(), codes: "K" } } });
+  expect(firstCases(loaded.views.expert).age).toEqual(cohort.age.slice(0, 3));
+});
+
+test("missing codes, words and near-numbers among the values", async () => {
+  expect((await read({ events: long([...EVENTS, "101,9,HR,-1"]), missing: [-1] }))["HR min"]).toEqual([80, 70, null]);
+  expect(await read(`events:${long([...EVENTS, "101,1,Culture,positive"])}`)).toHaveProperty([
+    "Culture = positive tf-idf",
+  ]);
+  expect(await refusal(read(`events:${long([...EVENTS, "101,1,K,<0.1"])}`))).toMatch(
+    /line 9, column "value": "<0.1" is not a number/,
+  );
+});
+
+test("a stray word among a code's numbers is refused, and codes that differ in case are noted", async () => {
+  expect(await refusal(read(`events:${long([...EVENTS, "101,1,K,high"])}`))).toMatch(/line 9.*"high" is not a number/);
+  const loaded = await withEvents(`events:${long([...EVENTS, "101,1,hr,1"])}`);
+  expect(warning(loaded, "similar-categories")).toMatch(/"HR" and "hr"/);
+});
+
+describe("the cut-off", () => {
+  const retimed = (format) =>
+    long(EVENTS.map((event) => event.replace(/,(\d+),/, (_, hour) => `,${format(Number(hour))},`)));
+  const clock = (hour) => `${String(hour).padStart(2, "0")}:00`;
+  const date = (hour) => new Date(Date.UTC(2020, 0, 1, hour)).toISOString().slice(0, 16).replace("T", " ");
+  const early = () => read(`events:${long(EVENTS.toSpliced(2, 1))}`);
+
+  test.each([
+    [String, 29.5],
+    [String, 5],
+    [clock, "29:59"],
+    [clock, 24],
+    [date, "2020-01-02"],
+    [date, "2020-01-02T06:00+01:00"],
+  ])("leaves no trace of later events (%#)", async (format, until) => {
+    expect(await read({ events: retimed(format), until })).toEqual(await early());
+  });
+
+  test("may differ between the rows of one patient", async () => {
+    const table = { ...cohort, who: fill(15, () => "100"), index: fill(15, (row) => date([1, 2, 48][row % 3])) };
+    const events = write(
+      `who,time,code,value\n${[
+        [1, 100],
+        [2, 80],
+        [30, 120],
+      ]
+        .map(([hour, value]) => `100,${date(hour)},HR,${value}\n`)
+        .join("")}`,
+    );
+    expect((await read({ events, id: "who", until: "index" }, table))["HR last"]).toEqual([100, 80, 120]);
+  });
+
+  test("drops and counts events without a time", async () => {
+    const loaded = await withEvents({ events: long([...EVENTS, "100,,HR,500"]), until: 24 });
+    expect(firstCases(loaded.views.raw)).toEqual(await early());
+    expect(warning(loaded, "untimed-events")).toMatch(/1 event\./);
+  });
+
+  test("also holds for new cases that name only their file", async () => {
+    const { raw } = (await withEvents({ events: long(), until: 24 })).views;
+    const transforms = { raw: fitView(raw, range(15)) };
+    const cases = await loadCases({ cohort, id: "id", views: { raw: `events:${long()}` } }, transforms);
+    expect(firstCases(cases.views.raw)).toEqual(await early());
+    expect(await refusal(loadCases({ cohort, id: "id", views: { raw: "raw_*" } }, transforms))).toMatch(
+      /same kind.*events:PATH/,
+    );
+  });
+
+  test("is refused where it cannot be compared", async () => {
+    expect(await refusal(read({ events: retimed(date), until: 24 }))).toMatch(
+      /"24" is no cut-off.*each time is a date/,
+    );
+    expect(await refusal(read({ events: retimed(() => "01/02/2020"), until: 24 }))).toMatch(/line 2.*is not a time/);
+    expect(await refusal(read({ events: long(EVENTS, "id,t,code,value"), until: 24 }))).toMatch(/no column "time"/);
+    expect(
+      await refusal(read({ events: long(), until: "end" }, { ...cohort, end: fill(15, (row) => row || null) })),
+    ).toMatch(/row 1, column "end".*Every case needs one/);
+  });
+});
+
+test("events that match no case are refused with both kinds of id", async () => {
+  expect(await refusal(read(`events:${long(["0100,1,HR,1"])}`))).toMatch(
+    /Its ids are "0100", and the cohort's are "100"/,
+  );
+  expect(await refusal(read(`events:${long()}`, cohort, { id: undefined }))).toMatch(/--id/);
+});
