@@ -6,4 +6,12 @@ export const STUDIES: Record<string, { summary: string; load(): Promise<Study> }
     summary: "How often the audit's verdict is right, on simulated cohorts with known truth",
     load: () => import("./verdict.js"),
   },
+  colormnist: {
+    summary: "Every fusion method on two coloured pictures of each MNIST digit, with ACC-CRL's ablations",
+    load: () => import("./colormnist.js"),
+  },
+  coloredmnist: {
+    summary: "IRM against plain training on the standard two-environment ColoredMNIST",
+    load: () => import("./coloredmnist.js"),
+  },
 };

@@ -12,7 +12,8 @@ export interface RowSource {
 /** Dense columns are copied into rows, which gather far faster, if they have at most so many entries (32 MB). */
 const MOST_COPIED = 2 ** 23;
 
-function reusableBuffer(): (length: number) => Float32Array {
+/** For a `gather`: arrays of any length that share one buffer. */
+export function reusableBuffer(): (length: number) => Float32Array {
   let buffer = new Float32Array(0);
   return (length) => {
     if (buffer.length < length) buffer = new Float32Array(length);

@@ -1,4 +1,4 @@
-import { pick, range, tally } from "../../base/arrays.js";
+import { pick, tally } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
 import { UserError } from "../../base/errors.js";
 import { zeros } from "../../linalg/matrix.js";
@@ -33,7 +33,7 @@ export async function fitFusion(
     encoders: { first: encoderOf(problem, "first"), second: encoderOf(problem, "second") },
     head: budget.head,
     classes,
-    baseLogits: baseOf(lessons.rows.subarray(0, lessons.rows.length / lessons.copies)),
+    baseLogits: baseOf(lessons.rows),
     environments: lessons.environments,
     settings: chooseSettings(name, problem.settings),
   };
@@ -66,13 +66,13 @@ export async function fitFusion(
   const trained = await nn.train(
     trainingNetwork(method, design, budget),
     {
-      rows: range(lessons.rows.length),
-      fill(positions, info) {
-        const inputs = lessons.inputs(positions);
+      rows: lessons.rows,
+      fill(batch, info) {
+        const inputs = lessons.inputs(batch, info.step);
         return { ...inputs, ...coach?.inputs(inputs.label, info) };
       },
       epochs,
-      batchSize: batchSize === "all" ? batchSize : batchSize * lessons.copies,
+      batchSize,
       learningRate,
       weightDecay,
       schedule: budget.schedule === "cosine" ? nn.cosineRate() : nn.constantRate,

@@ -14,42 +14,36 @@ const PERTURBATION = 0.5;
 const ROWS_FOR_DEVIATIONS = 256;
 
 export interface Lessons {
-  /** The row of the sources behind each lesson. Oversampling and perturbed copies repeat rows. */
+  /** The training rows, after any oversampling. */
   rows: Int32Array;
-  /** How many lessons stand for one entry of the oversampled training rows. */
-  copies: number;
   environments: number;
   warnings: Warning[];
-  /** For some positions in `rows`. */
-  inputs(positions: Int32Array): nn.Inputs & { label: Int32Array };
+  inputs(batch: Int32Array, step: number): nn.Inputs & { label: Int32Array };
 }
 
 export function planLessons(method: FusionMethod, problem: FusionProblem, budget: Budget, seed: number): Lessons {
   const { labels, training, environments } = problem;
-  const listed = budget.balance ? oversample(training, labels, new Random(deriveSeed(seed, "balance"))) : training;
   const found = environments ? [...new Set(pick(environments, training))] : [];
-  const perturbs = method.usesEnvironments && found.length < 2;
-  const rows = perturbs ? Int32Array.from([...listed, ...listed]) : listed;
   const numbers = new Map(found.map((code, number) => [code, number]));
-  const codes = rows.map((row, i) =>
-    perturbs ? Number(i >= listed.length) : (numbers.get(environments?.[row] ?? 0) ?? 0),
-  );
-  const noise = Float32Array.from(codes, (code) => Math.hypot(budget.inputNoise, perturbs ? code * PERTURBATION : 0));
-  const noisy = perturbs || budget.inputNoise > 0;
+  const perturbs = method.usesEnvironments && found.length < 2;
+  // Half of each batch is perturbed, so a step costs what it does in the other methods.
+  const environmentsOf = (batch: Int32Array, step: number): Int32Array =>
+    batch.map((row, i) => (perturbs ? (i + step) % 2 : (numbers.get(environments?.[row] ?? 0) ?? 0)));
+  const levels = [budget.inputNoise, Math.hypot(budget.inputNoise, perturbs ? PERTURBATION : 0)];
   const readers = method.reads.map((side) =>
-    noisy ? noisyReader(problem[side], training, new Random(deriveSeed(seed, "noise", side))) : undefined,
+    levels[1] > 0 ? noisyReader(problem[side], training, new Random(deriveSeed(seed, "noise", side))) : undefined,
   );
 
   const message = `${method.title} needs two training environments and had one, so clean and noisy copies of the training rows stood in for them.`;
   return {
-    rows,
-    copies: perturbs ? 2 : 1,
+    rows: budget.balance ? oversample(training, labels, new Random(deriveSeed(seed, "balance"))) : training,
     environments: method.usesEnvironments ? Math.max(2, found.length) : 0,
     warnings: perturbs ? [{ code: "perturbed-environments", message }] : [],
-    inputs(positions) {
-      const [batch, levels] = [pick(rows, positions), pick(noise, positions)];
-      const cases = method.reads.map((side, i) => [side, readers[i]?.(batch, levels) ?? problem[side].gather(batch)]);
-      return { ...Object.fromEntries(cases), label: pick(labels, batch), environment: pick(codes, positions) };
+    inputs(batch, step) {
+      const environment = environmentsOf(batch, step);
+      const noise = Float32Array.from(environment, (code) => levels[perturbs ? code : 0]);
+      const cases = method.reads.map((side, i) => [side, readers[i]?.(batch, noise) ?? problem[side].gather(batch)]);
+      return { ...Object.fromEntries(cases), label: pick(labels, batch), environment };
     },
   };
 }
@@ -85,9 +79,12 @@ function noisyReader(
     for (let i = 0; i < rows.length; i++) {
       const level = levels[i];
       if (level === 0) continue;
-      const normals = pool.next(width);
-      for (let j = 0; j < width; j++) cases[i * width + j] += level * deviations[j] * normals[j];
+      addNoise(cases.subarray(i * width, (i + 1) * width), level, deviations, pool.next(width));
     }
     return cases;
   };
+}
+
+function addNoise(values: Float32Array, level: number, deviations: Float32Array, normals: Float32Array): void {
+  for (let j = 0; j < values.length; j++) values[j] += level * deviations[j] * normals[j];
 }
