@@ -128,7 +128,8 @@ function addReproduce(program: Command): void {
     .description("run a simulation study and print its tables")
     .argument("[study]", "the study's name; leave it out to list them")
     .option("--seed <integer>", "fixes the simulated cohorts and the fits", wholeNumber(0), 1)
-    .option("--repeats <count>", "cohorts for each row, instead of the study's own number", wholeNumber(1));
+    .option("--repeats <count>", "cohorts for each row, instead of the study's own number", wholeNumber(1))
+    .option("--data <folder>", "MNIST's four IDX files, for the studies that need them");
   addOutputFlags(addWorkersFlag(command), "print the tables and their data as JSON")
     .addHelpText("after", examples("reproduce", "reproduce verdict --repeats 10"))
     .action(async (study, flags) => (await import("./commands/reproduce.js")).reproduceCommand(study, flags));

@@ -71,7 +71,9 @@ async function readIdx(folder: string, stem: string, itemShape: number[]): Promi
   if (!fits) throw new UserError(`${path} is not an IDX file of MNIST's ${axes > 1 ? "28 × 28 images" : "labels"}.`);
   const due = itemShape.reduce((product, size) => product * size, bytes.readUInt32BE(4));
   if (bytes.length - start !== due) {
-    throw new UserError(`${path} should hold ${due} bytes of data but holds ${bytes.length - start}. Download it again.`);
+    throw new UserError(
+      `${path} should hold ${due} bytes of data but holds ${bytes.length - start}. Download it again.`,
+    );
   }
   return bytes.subarray(start);
 }

@@ -9,6 +9,7 @@ import { markdownTable, plainTable, print, printJson } from "../terminal.js";
 interface ReproduceFlags extends OutputFlags {
   seed: number;
   repeats?: number;
+  data?: string;
   workers?: number;
 }
 
@@ -21,10 +22,10 @@ export async function reproduceCommand(name: string | undefined, flags: Reproduc
   if (!entry)
     throw new UserError(`There is no study ${quote(name)}. ${suggestion(name, [...studies.keys()], "studies")}`);
 
-  const { seed, repeats, workers } = flags;
+  const { seed, repeats, data, workers } = flags;
   const study = await entry.load();
   const findings = await withProgress(flags.quiet, (onProgress) =>
-    withWorkers({ seed, workers, onProgress }, (executor) => study.run({ seed, repeats }, executor)),
+    withWorkers({ seed, workers, onProgress }, (executor) => study.run({ seed, repeats, data }, executor)),
   );
   if (flags.json) return printJson({ study: name, seed, ...findings });
   const tables = findings.tables.map(({ title, header, rows }) => `### ${title}\n\n${markdownTable(header, rows)}`);

@@ -1,4 +1,4 @@
-import { pick, range } from "../../base/arrays.js";
+import { dot, mean, pick, range } from "../../base/arrays.js";
 import * as nn from "../../nn/index.js";
 import { probabilitiesFromLogits } from "../../stats/logistic.js";
 import { logLoss } from "../../stats/losses.js";
@@ -32,6 +32,8 @@ export const logistic: FusionMethod = {
     const rows = Int32Array.from([...training, ...validation]);
     const labels = pick(problem.labels, rows);
     const features = { rows: rows.length, columns: SIDES.flatMap((side) => columnsOf(problem[side], rows)) };
+    // Pixels are not centred, and the solver needs many more steps on columns that are not.
+    const means = features.columns.map(centre);
     const folds = new Int32Array(rows.length).fill(-1).fill(0, training.length);
     if (validation.length < ENOUGH_VALIDATION) dealFolds(folds, labels, training.length);
 
@@ -39,12 +41,13 @@ export const logistic: FusionMethod = {
       const targets = Float32Array.from(labels, (label) => Number(label === modelled));
       return fitLinear("ridge", { features, targets, folds, loss: "logistic" }, context);
     });
-    const width = features.columns.length;
-    const coefficient = (at: number): number => fits[at % fits.length].model.coefficients[Math.floor(at / fits.length)];
-    const flat = Float32Array.from(range((width + 1) * fits.length), coefficient);
+    const slopes = fits.map(({ model }) => model.coefficients.subarray(0, means.length));
+    const weight = Float32Array.from(means.flatMap((_, j) => slopes.map((each) => each[j])));
+    const centres = Float64Array.from(means);
+    const bias = Float32Array.from(fits, ({ model }, k) => model.coefficients[means.length] - dot(slopes[k], centres));
     const held = probabilitiesFromLogits(fits.map((fit) => fit.validation.subarray(training.length)));
     return {
-      weights: { "linear.weight": flat.slice(0, width * fits.length), "linear.bias": flat.slice(width * fits.length) },
+      weights: { "linear.weight": weight, "linear.bias": bias },
       validationLoss: logLoss(held, labels.subarray(training.length)),
     };
   },
@@ -72,4 +75,11 @@ function columnsOf(source: RowSource, rows: Int32Array): Float32Array[] {
     }
   }
   return columns;
+}
+
+/** Subtracts the mean in place, and returns it. */
+function centre(column: Float32Array): number {
+  const average = mean(column);
+  for (let i = 0; i < column.length; i++) column[i] -= average;
+  return average;
 }
