@@ -3,4 +3,4 @@ export { factorCholesky, productOfRows, substitute } from "./linalg";
 export { accumulateReflections, diagonalise, tridiagonalise } from "./linalg-eigen";
 export * from "./losses";
 export * from "./trees";
-export { addColumns, addSparseColumns, dotColumns, dotSparseColumns } from "./vectors";
+export { addColumns, addSparseColumns, clear, dotColumns, dotSparseColumns } from "./vectors";

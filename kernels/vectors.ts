@@ -71,3 +71,8 @@ export function dotSparseColumns(out: usize, starts: usize, pairs: usize, vector
     store<f32>(out + j * 4, total);
   }
 }
+
+/** Several times faster than filling an array on shared memory from JavaScript. */
+export function clear(start: usize, bytes: usize): void {
+  memory.fill(start, 0, bytes);
+}

@@ -1,6 +1,6 @@
 import type { Verdict } from "../evaluation/result.js";
 import type { Interval } from "../stats/interval.js";
-import { type ConditionalTest, HIGH_REUSE } from "./conditional/statistic.js";
+import type { ConditionalTest } from "./conditional/statistic.js";
 
 export interface Evidence {
   test: ConditionalTest;
@@ -12,6 +12,8 @@ export interface Evidence {
   findsPlanted(attempt: number): Promise<boolean | null>;
 }
 
+/** Above this share, a gain is put down to nonlinear functions of the expert view. */
+const HIGH_REUSE = 0.1;
 const PLANTED = { tries: 5, needed: 4 };
 
 /** Stops as soon as the outcome of the five tries is certain. */

@@ -7,7 +7,7 @@ import { viewTransforms } from "../evaluation/pipeline.js";
 import type { OperatorSummary, Result } from "../evaluation/result.js";
 
 function chanceWarning({ tau, chanceLevel, reduced }: OperatorSummary): Warning[] {
-  if (!reduced) return [];
+  if (!reduced || chanceLevel < tau) return [];
   const remedy =
     reduced.rawComponents === 0
       ? "so nothing was removed"

@@ -76,7 +76,7 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     async findsPlanted(attempt) {
       const stage = `Planted signal ${attempt + 1}`;
       const modelled = modelledClasses(cohort.classes.length);
-      const input = { cohort, model, gain: 2 * margin.nats, plantedClass: modelled[attempt % modelled.length] };
+      const input = { cohort, model, gain: margin.nats, plantedClass: modelled[attempt % modelled.length] };
       const [labels] = await executor.run(stage, plantTask, [{ key: `plant/${attempt}`, input }]);
       if (!labels) return null;
       const tasks = plan.internal.map((split, fold) => ({

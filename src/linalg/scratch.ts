@@ -36,7 +36,7 @@ export function withScratch<Kernels, Value>(work: (allocate: Allocate, kernels: 
     if (pages > MAXIMUM_PAGES) throw new UserError("One fit needs more than 4 GB. Use fewer rows or columns.");
     const held = memory.buffer.byteLength / PAGE;
     if (pages > held) memory.grow(pages - held);
-    new Uint8Array(memory.buffer, start, top - start).fill(0);
+    (exports.clear as (start: number, bytes: number) => void)(start, top - start);
     return new type(memory.buffer, start, length);
   };
   const mark = top;

@@ -8,7 +8,7 @@ export interface Scenario {
   expertColumns: number;
   rawColumns: number;
   /** Terms in the expert columns that act on the label, and of which the raw view holds noisy copies. */
-  terms: "none" | "smooth" | "steps";
+  terms: "none" | "smooth" | "steps" | "faint steps";
   /** The coefficient of a factor that only the raw view measures. */
   hidden: number;
   /** Rows of one patient are near copies and share a label. */
@@ -27,10 +27,15 @@ export const LINEAR_NULL: Scenario = {
   sites: 1,
 };
 
-const TERM_WEIGHTS = { none: [0, 0, 0], smooth: [0.6, 0.8, 0.6], steps: [1.2, 1.6, 1.2] };
+const TERM_WEIGHTS = {
+  none: [0, 0, 0],
+  smooth: [0.6, 0.8, 0.6],
+  steps: [1.2, 1.6, 1.2],
+  "faint steps": [0.5, 0.7, 0.5],
+};
 
 function termsOf(kind: Scenario["terms"], [a, b, c, d]: number[]): number[] {
-  if (kind !== "steps") return [a * a - 1, b * c, Math.sin(2 * d)];
+  if (!kind.endsWith("steps")) return [a * a - 1, b * c, Math.sin(2 * d)];
   return [Number(Math.abs(a) > 1) - 0.32, Number(b * c > 0) - 0.5, Number(Math.sin(2 * d) > 0) - 0.5];
 }
 

@@ -19,6 +19,7 @@ export const ROWS: Row[] = [
   { truth: "Nothing added; label linear in the expert view", cohorts: 100, scenario: {} },
   { truth: "Nothing added; raw holds smooth terms in the expert view", cohorts: 100, scenario: { terms: "smooth" } },
   { truth: "Nothing added; the same with steps", cohorts: 100, scenario: { terms: "steps" } },
+  { truth: "Nothing added; the same with faint steps", cohorts: 40, scenario: { terms: "faint steps" } },
   {
     truth: "Nothing added; smooth terms, 12 expert columns",
     cohorts: 100,
@@ -28,8 +29,8 @@ export const ROWS: Row[] = [
   { truth: "Nothing added; raw only reveals the site", cohorts: 100, scenario: { sites: 4 } },
   { truth: "A hidden factor", cohorts: 100, scenario: { hidden: 0.5 } },
   { truth: "Smooth terms and the hidden factor", cohorts: 100, scenario: { terms: "smooth", hidden: 0.5 } },
-  { truth: "The hidden factor, small cohort", cohorts: 100, scenario: { patients: 400, hidden: 0.5 } },
-  { truth: "Nothing added; smooth terms, small cohort", cohorts: 100, scenario: { patients: 400, terms: "smooth" } },
+  { truth: "The hidden factor, small cohort", cohorts: 40, scenario: { patients: 400, hidden: 0.5 } },
+  { truth: "Nothing added; smooth terms, small cohort", cohorts: 40, scenario: { patients: 400, terms: "smooth" } },
   { truth: "One strong raw column of 851", cohorts: 20, scenario: { patients: 160, rawColumns: 851, hidden: 1 } },
   { truth: "Nothing added; label linear, large cohort", cohorts: 20, scenario: { patients: 5000 } },
 ];

@@ -10,9 +10,9 @@ export interface ConditionalTest {
   reuseShare: number;
 }
 
-export const LEVEL = 0.025;
-/** Above this share, errors of distillation can bias the statistic upwards. */
-export const HIGH_REUSE = 0.1;
+const LEVEL = 0.025;
+/** Errors of distillation bias the statistic upwards, the more so the more was distilled. The guard is whole from here. */
+const FULL_REUSE = 0.6;
 
 /** Pools the folds' products by patient into a one-sided test. */
 export function conditionalTest(patients: Int32Array, splits: Split[], terms: FoldTerms[]): ConditionalTest {
@@ -30,7 +30,7 @@ export function conditionalTest(patients: Int32Array, splits: Split[], terms: Fo
   const beyondLinear = sum(terms.map((fold) => fold.beyondLinear));
   const reuseShare = beyondLinear > 0 ? Math.max(0, 1 - sum(terms.map((fold) => fold.beyondAll)) / beyondLinear) : 0;
   // Each fold trains on the others' labels, which at most doubles the variance. A single split has no such dependence.
-  const inflation = (splits.length > 1 ? 2 : 1) * (reuseShare > HIGH_REUSE ? 2.5 : 1);
+  const inflation = (splits.length > 1 ? 2 : 1) * (1 + 1.5 * Math.min(1, reuseShare / FULL_REUSE));
   const statistic = pooled / Math.sqrt(inflation);
   const p = normalTail(statistic);
   return { statistic, p, rejects: p < LEVEL, reuseShare };

@@ -1,4 +1,4 @@
-import { type Features, featureValues, isDense } from "../../linalg/features.js";
+import { type FeatureColumn, type Features, featureValues, isDense } from "../../linalg/features.js";
 import type { Allocate } from "../../linalg/scratch.js";
 import { type LearnerKernels, padded } from "./kernels.js";
 
@@ -16,30 +16,37 @@ const SAMPLE_PER_BIN = 32;
 /** Rarer sparse columns than these are left to the linear learners: a tree has too few rows to split on them. */
 const MOST_SPARSE_COLUMNS = 256;
 
+/** The models of a split share their columns, so each is sorted once. */
+const knownEdges = new WeakMap<FeatureColumn, Float32Array>();
+
 /** Quantile bins. Labels play no part. */
 export function fitBinning(features: Features, size: number): Binning {
   const counts = features.columns.map((column) => (isDense(column) ? features.rows + 1 : column.rows.length));
   const denseCount = features.columns.filter(isDense).length;
   const byCount = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
   const columns = Int32Array.from(byCount.slice(0, denseCount + MOST_SPARSE_COLUMNS)).sort();
-  const edges = new Float32Array(columns.length * size).fill(ABOVE_ALL);
-  const sample = new Float32Array(Math.min(features.rows, size * SAMPLE_PER_BIN));
+  const edges = new Float32Array(columns.length * size);
   for (const [index, column] of columns.entries()) {
-    const values = featureValues(features, column);
-    for (let i = 0; i < sample.length; i++) sample[i] = values[Math.floor((i * values.length) / sample.length)];
-    // The extremes give a rare value its own bin even where the sample missed it.
-    let low = values[0];
-    let high = low;
-    for (let i = 1; i < values.length; i++) {
-      if (values[i] < low) low = values[i];
-      else if (values[i] > high) high = values[i];
-    }
-    sample.sort();
-    sample[0] = low;
-    sample[sample.length - 1] = high;
-    placeEdges(sample, edges.subarray(index * size, (index + 1) * size - 1));
+    let known = features.minus ? undefined : knownEdges.get(features.columns[column]);
+    if (known?.length !== size) known = edgesOf(featureValues(features, column), size);
+    if (!features.minus) knownEdges.set(features.columns[column], known);
+    edges.set(known, index * size);
   }
   return { size, columns, edges };
+}
+
+function edgesOf(values: Float32Array, size: number): Float32Array {
+  const sample = new Float32Array(Math.min(values.length, size * SAMPLE_PER_BIN));
+  for (let i = 0; i < sample.length; i++) sample[i] = values[Math.floor((i * values.length) / sample.length)];
+  sample.sort();
+  // The extremes give a rare value its own bin even where the sample missed it.
+  for (let i = 0, last = sample.length - 1; i < values.length; i++) {
+    if (values[i] < sample[0]) sample[0] = values[i];
+    else if (values[i] > sample[last]) sample[last] = values[i];
+  }
+  const edges = new Float32Array(size).fill(ABOVE_ALL);
+  placeEdges(sample, edges.subarray(0, size - 1));
+  return edges;
 }
 
 /** Cuts between distinct values, sharing the rows still unbinned equally among the bins still free. */

@@ -64,7 +64,7 @@ export class Design {
       for (let j = 0; j < width; j++) total += loadings[j * rank + k] * coefficients[j];
       buffer[1 + k] = -total;
     }
-    out.fill(0);
+    kernels.clear(out.byteOffset, out.byteLength);
     kernels.addColumns(out.byteOffset, this.dense.byteOffset, buffer.byteOffset, denseCount, this.length);
     const weights = buffer.byteOffset + 4 * denseCount;
     const { starts, pairs } = this;

@@ -4,6 +4,7 @@ type LossKernel = (slopes: At, scores: At, targets: At, weights: At, length: num
 
 /** The learners' part of `kernels/`, where each function is described. */
 export interface LearnerKernels {
+  clear(start: At, bytes: number): void;
   addColumns(out: At, columns: At, weights: At, count: number, length: number): void;
   dotColumns(out: At, columns: At, vector: At, count: number, length: number): void;
   addSparseColumns(out: At, starts: At, pairs: At, weights: At, count: number): void;

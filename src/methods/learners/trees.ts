@@ -37,6 +37,8 @@ export interface LearnedTrees extends Learned<TreeModel> {
   importance: Float64Array;
 }
 
+const VALIDATE_EVERY = 4;
+
 /** Histogram gradient-boosted trees. Validation picks one of the candidate settings, and the number of rounds. */
 export function fitTrees(
   problem: Problem,
@@ -77,11 +79,11 @@ function boost(
 
   const treeAt = (round: number, fold: number): number =>
     trees.byteOffset + 4 * treeWords * (round * folds.length + fold);
-  const bestScores = folds.map(({ scores }) => scores.slice());
+  const bestScores = folds.map(({ intercept }) => allocate(Float32Array, length).fill(intercept));
   let best = { loss: objective.validationLoss(), rounds: 0 };
   // Gains too small to matter do not prolong the search.
   const worthwhile = 2e-5 * best.loss;
-  for (let round = 0, lastGain = 0; round < mostRounds && round < lastGain + patience; round++) {
+  for (let round = 0, lastGain = 0; round < mostRounds && round <= lastGain + patience; round++) {
     check();
     for (const [index, { scores, train }] of folds.entries()) {
       for (let i = 0; i < drawn; i++) {
@@ -96,6 +98,7 @@ function boost(
       kernels.growTree(tree, slopes.byteOffset, train.byteOffset, chosen.byteOffset, chosen.length, rowShare, rowSeed);
       kernels.addTree(scores.byteOffset, tree, depth);
     }
+    if (round % VALIDATE_EVERY > 0) continue;
     const loss = objective.validationLoss();
     if (loss >= best.loss - worthwhile) continue;
     lastGain = round;

@@ -66,7 +66,7 @@ function removal({ operator }: Result): Sentences {
   return [
     `The residual was formed by SCCR, reconstructed from its published description (arXiv:2610.13819): directions of the raw view whose regularised canonical correlation with the expert features was at least τ = ${tau} were removed (${count(removed)} of ${count(spectrum.length)} on all training records; permutation chance level ${decimal(chanceLevel, 2)}).`,
     reduced &&
-      `Because τ lay below the chance level, removal was fitted on leading principal components (${count(reduced.rawComponents)} raw, ${count(reduced.expertComponents)} expert; chance level ${decimal(reduced.chanceLevel, 2)}).`,
+      `Because ${chanceLevel >= tau ? "τ lay below the chance level" : "the views were very large"}, removal was fitted on leading principal components (${count(reduced.rawComponents)} raw, ${count(reduced.expertComponents)} expert; chance level ${decimal(reduced.chanceLevel, 2)}).`,
   ];
 }
 
@@ -78,7 +78,7 @@ function inference(result: Result): Sentences {
     `Whether the raw view predicted the outcome conditionally on the expert features${givenSite ? " and the site" : ""} was tested by an adaptation of the projected covariance measure (Lundborg et al.), one-sided at the 2.5% level.`,
     `The smallest relevant gain was set at ${marginShare(verdict)} of the outcome’s entropy (${natsFormat(verdict)(margin.nats)} nats).`,
     planted &&
-      `Power was checked on labels simulated from the expert model with a planted raw effect worth twice that margin, which was detected in ${planted.found} of ${planted.tries} simulations.`,
+      `Power was checked on labels simulated from the expert model with a planted raw effect worth that margin, which was detected in ${planted.found} of ${planted.tries} simulations.`,
     result.cohort.positive !== null && "Metrics that need a threshold used the prevalence in the training records.",
     `95% confidence intervals are percentile intervals from ${count(result.bootstraps)} bootstrap resamples of patients, with the same resamples for every model; they do not include the variation of training.`,
   ];

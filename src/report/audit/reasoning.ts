@@ -46,7 +46,7 @@ function checks(result: Result): Content[][] {
       "Does the audit find a signal planted on purpose?",
       planted ? answer(verdict.reason === "sufficient") : "Not tried",
       planted
-        ? `A simulated raw effect worth twice the margin was found in ${planted.found} of ${planted.tries} tries.`
+        ? `A simulated raw effect worth the margin was found in ${planted.found} of ${planted.tries} tries.`
         : verdict.reason === "sufficient"
           ? "The raw columns are so close to the expert features that there was nothing to plant a signal in."
           : "The verdict did not depend on it.",

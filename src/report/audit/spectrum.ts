@@ -12,8 +12,12 @@ const MOST_DRAWN = 40;
 export function spectrumSection({ operator }: Result): Section | null {
   if (!operator) return null;
   const { tau, removed, spectrum, chanceLevel, reduced } = operator;
+  const cause =
+    chanceLevel >= tau
+      ? `With all their columns, unrelated views of this size reach ${decimal(chanceLevel, 2)} by chance, which is above τ, so removal would have taken away noise.`
+      : "The views have too many rows and columns to decompose whole.";
   const chance = reduced
-    ? `With all their columns, unrelated views of this size reach ${decimal(chanceLevel, 2)} by chance, which is above τ, so removal would have taken away noise. The operator was therefore fitted on the leading ${counted(reduced.rawComponents, "principal component")} of the raw view and ${count(reduced.expertComponents)} of the expert view, where the chance level is ${decimal(reduced.chanceLevel, 2)}.`
+    ? `${cause} The operator was therefore fitted on the leading ${counted(reduced.rawComponents, "principal component")} of the raw view and ${count(reduced.expertComponents)} of the expert view, where the chance level is ${decimal(reduced.chanceLevel, 2)}.`
     : `Unrelated views of this size reach ${decimal(chanceLevel, 2)} by chance: the 95th percentile of the top correlation when patients are shuffled.`;
   const unreliable = (reduced ?? operator).chanceLevel > tau;
   const body = html`<div class="pair"><div>
