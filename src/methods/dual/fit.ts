@@ -4,6 +4,7 @@ import { UserError, type Warning } from "../../base/errors.js";
 import * as nn from "../../nn/index.js";
 import { chooseEncoder, type EncoderChoice } from "../encoders/registry.js";
 import { checkTau, DEFAULT_TAU } from "../removal/operator.js";
+import { runningAverage } from "./averaging.js";
 import { calibrate } from "./calibration.js";
 import { type DualModel, type DualSources, readSources } from "./model.js";
 import { type DualConfig, dualNetwork, FROZEN } from "./network.js";
@@ -85,15 +86,17 @@ export async function fitDual(given: DualTraining, context: FitContext): Promise
   const [encode, score] = [nn.predictor(network, codeNames), nn.predictor(network, ["scores"])];
   const validationLabels = pick(labels, validation);
   const checkpoints = new Map<number, Pick<FittedDual, "spectrum" | "removed" | "validationLosses">>();
+  const averageWith = runningAverage();
 
-  const validate = async (weights: nn.Weights, epochs: number): Promise<nn.Validation> => {
+  const validate = async (latest: nn.Weights, epochs: number): Promise<nn.Validation> => {
+    const weights = averageWith(latest);
     const codes = await encode(weights, { rows: training, fill }, context);
     const { frozen, spectrum, removed } = await calibrate(config, Object.values(codes));
     const { scores } = await score({ ...weights, ...frozen }, { rows: validation, fill }, context);
     const { slope, shift, losses } = recalibrate(scores, validationLabels, logShares);
     checkpoints.set(epochs, { spectrum, removed, validationLosses: losses });
-    const keep = { ...frozen, [FROZEN.slope]: Float32Array.of(slope), [FROZEN.shift]: Float32Array.from(shift) };
-    return { loss: mean(losses), keep };
+    const recalibration = { [FROZEN.slope]: Float32Array.of(slope), [FROZEN.shift]: Float32Array.from(shift) };
+    return { loss: mean(losses), keep: { ...weights, ...frozen, ...recalibration } };
   };
 
   const fillBatch = (rows: Int32Array): nn.Inputs => ({ ...fill(rows), label: pick(labels, rows), classWeights });
