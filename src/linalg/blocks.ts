@@ -37,3 +37,14 @@ export function scaleColumns({ rows, cols, data }: Matrix, factors: ArrayLike<nu
   for (let i = 0; i < rows; i++) for (let j = 0; j < cols; j++) scaled[i * cols + j] = data[i * cols + j] * factors[j];
   return { rows, cols, data: scaled };
 }
+
+/** The columns of `left`, then those of `right`. */
+export function sideBySide(left: Matrix, right: Matrix): Matrix {
+  const cols = left.cols + right.cols;
+  const data = new Float64Array(left.rows * cols);
+  for (let i = 0, at = 0; i < left.rows; i++) {
+    for (let j = 0; j < left.cols; j++) data[at++] = left.data[i * left.cols + j];
+    for (let j = 0; j < right.cols; j++) data[at++] = right.data[i * right.cols + j];
+  }
+  return { rows: left.rows, cols, data };
+}

@@ -14,4 +14,8 @@ export const STUDIES: Record<string, { summary: string; load(): Promise<Study> }
     summary: "IRM against plain training on the standard two-environment ColoredMNIST",
     load: () => import("./coloredmnist.js"),
   },
+  tiles: {
+    summary: "The SCCR paper's synthetic image study: what removal takes out of a learned code, and what it leaves",
+    load: () => import("./tiles.js"),
+  },
 };

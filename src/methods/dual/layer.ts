@@ -1,4 +1,4 @@
-import { blockOf } from "../../linalg/blocks.js";
+import { blockOf, sideBySide } from "../../linalg/blocks.js";
 import { type Matrix, tabulate } from "../../linalg/matrix.js";
 import { centre } from "../../linalg/moments.js";
 import { multiply } from "../../linalg/product.js";
@@ -30,16 +30,6 @@ export interface RemovalLayer {
   /** Whether a new case's residual needs its expert code. */
   readsExpert: boolean;
   solve(moments: CodeMoments, tau: number): Removal;
-}
-
-function sideBySide(left: Matrix, right: Matrix): Matrix {
-  const cols = left.cols + right.cols;
-  const data = new Float64Array(left.rows * cols);
-  for (let i = 0, at = 0; i < left.rows; i++) {
-    for (let j = 0; j < left.cols; j++) data[at++] = left.data[i * left.cols + j];
-    for (let j = 0; j < right.cols; j++) data[at++] = right.data[i * right.cols + j];
-  }
-  return { rows: left.rows, cols, data };
 }
 
 /**
