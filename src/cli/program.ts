@@ -36,7 +36,7 @@ export function createProgram(): Command {
       "after",
       examples("demo", "audit cohort.csv --label died --expert age,saps --raw 'raw_*'", "audit --help"),
     );
-  for (const add of [addAudit, addPredict, addRun, addReport, addDemo, addReproduce]) add(program);
+  for (const add of [addAudit, addPredict, addExport, addRun, addReport, addDemo, addReproduce]) add(program);
   return program;
 }
 
@@ -94,6 +94,19 @@ function addPredict(program: Command): void {
       ),
     )
     .action(async (run, cohort, flags) => (await import("./commands/predict.js")).predictCommand(run, cohort, flags));
+}
+
+function addExport(program: Command): void {
+  const command = program
+    .command("export")
+    .description("write a neural model, with its preprocessing, as one ONNX file")
+    .argument("<run>", "a run folder")
+    .requiredOption("--out <file>", "the ONNX file to write", once)
+    .option("--force", "replace that file if it exists")
+    .option("--model <name>", "one of the run's models (default: the one that predict uses)", once);
+  addOutputFlags(command, "print the file's inputs and classes as JSON")
+    .addHelpText("after", examples("export twoview-audit --out model.onnx"))
+    .action(async (run, flags) => (await import("./commands/export.js")).exportCommand(run, flags));
 }
 
 function addRun(program: Command): void {

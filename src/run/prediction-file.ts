@@ -14,12 +14,18 @@ interface Surroundings {
   studies: Sources[];
 }
 
-/** Earlier predictions may be replaced, other files only by force, and inputs never. */
-export function checkPredictionFile(path: string, { force, folder, studies }: Surroundings): void {
+/** Inputs and a run's own files are never overwritten, even by force. */
+export function protectInputs(path: string, { folder, studies }: Surroundings): void {
   const kept = [...studies.flatMap(pathsIn), ...Object.values(FILES).map((name) => join(folder, name))];
   if (kept.some((input) => isSameFile(input, path))) {
     throw new UserError(`${path} is an input or a part of the run, so it is never overwritten. Choose another --out.`);
   }
+}
+
+/** Earlier predictions may be replaced, other files only by force, and inputs never. */
+export function checkPredictionFile(path: string, surroundings: Surroundings): void {
+  const { force } = surroundings;
+  protectInputs(path, surroundings);
   onDisk(`write ${path}`, () => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats?.isDirectory()) throw new UserError(`${path} is a folder. --out names the CSV file to write.`);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { TableSource } from "../cohort/spec.js";
 import type { Result } from "../evaluation/result.js";
+import type { ExportedModel } from "../export/model.js";
 import { checkOptions } from "./options.js";
 import { type Prediction, type PredictOptions, predict } from "./predict.js";
 import { drawReport } from "./report.js";
@@ -17,6 +18,8 @@ export interface Run {
   predictions(): Promise<HeldOutRow[]>;
   /** Applies a model that was refitted on all training rows. Columns are matched by name; no label is needed. */
   predict(cohort: TableSource, options?: PredictOptions): Promise<Prediction>;
+  /** One neural model with its preprocessing, as an ONNX file. Other models are refused with a `UserError`. */
+  export(options?: { model?: string }): Promise<ExportedModel>;
   /** The report, as one self-contained HTML page. */
   report(): Promise<string>;
   /** Writes the run folder. With `force` it replaces a run that is there, and keeps the folder's other files. */
@@ -24,6 +27,7 @@ export interface Run {
 }
 
 const folderSchema = z.strictObject({ folder: z.string().min(1), force: z.boolean().optional() });
+const exportSchema = z.strictObject({ model: z.string().optional() });
 
 export function runOf(contents: RunContents): Run {
   return {
@@ -33,6 +37,10 @@ export function runOf(contents: RunContents): Run {
       return rows.map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index]])));
     },
     predict: (cohort, options) => predict(contents, cohort, options),
+    async export(options = {}) {
+      const { model = contents.model.defaultModel } = checkOptions(exportSchema, options);
+      return (await import("../export/model.js")).exportModel(contents.model, model, contents.study.missing);
+    },
     report: () => drawReport(contents.result),
     async save(folder, options) {
       const { force } = checkOptions(folderSchema, { ...options, folder });

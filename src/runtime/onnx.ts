@@ -18,10 +18,13 @@ export interface OnnxValue {
 }
 
 /** A bare number or list is an integer attribute. */
-export type OnnxAttribute = number | string | readonly number[] | { float: number } | { graph: OnnxGraph };
+export type OnnxAttribute =
+  number | string | readonly number[] | { float: number } | { strings: readonly string[] } | { graph: OnnxGraph };
 
 export interface OnnxNode {
   op: string;
+  /** For the operators of classical machine learning. */
+  domain?: typeof ML_DOMAIN;
   inputs: string[];
   outputs: string[];
   attributes?: Record<string, OnnxAttribute>;
@@ -36,6 +39,8 @@ export interface OnnxGraph {
 
 const IR_VERSION = 8;
 const OPSET = 17;
+export const ML_DOMAIN = "ai.onnx.ml";
+const ML_OPSET = 2;
 
 export function elementType(data: TensorData): ElementType {
   if (data instanceof Float32Array) return "float32";
@@ -45,7 +50,7 @@ export function elementType(data: TensorData): ElementType {
 }
 
 /** The bytes of an ONNX file. Field numbers are those of onnx.proto. */
-export function encodeModel(graph: OnnxGraph): Uint8Array {
+export function encodeModel(graph: OnnxGraph, metadata: Record<string, string> = {}): Uint8Array {
   const out = new PbfWriter();
   const message = (field: number, write: () => void): void => out.writeMessage(field, write, null);
 
@@ -73,6 +78,9 @@ export function encodeModel(graph: OnnxGraph): Uint8Array {
     } else if ("float" in value) {
       out.writeFloatField(2, value.float);
       setKind(1);
+    } else if ("strings" in value) {
+      for (const item of value.strings) out.writeStringField(9, item);
+      setKind(8);
     } else if ("graph" in value) {
       message(6, () => writeGraph(value.graph));
       setKind(5);
@@ -82,10 +90,11 @@ export function encodeModel(graph: OnnxGraph): Uint8Array {
     }
   };
 
-  const writeNode = ({ op, inputs, outputs, attributes = {} }: OnnxNode): void => {
+  const writeNode = ({ op, domain, inputs, outputs, attributes = {} }: OnnxNode): void => {
     for (const input of inputs) out.writeStringField(1, input);
     for (const output of outputs) out.writeStringField(2, output);
     out.writeStringField(4, op);
+    if (domain) out.writeStringField(7, domain);
     for (const [name, value] of Object.entries(attributes)) message(5, () => writeAttribute(name, value));
   };
 
@@ -108,5 +117,17 @@ export function encodeModel(graph: OnnxGraph): Uint8Array {
   out.writeStringField(2, "twoview");
   message(7, () => writeGraph(graph));
   message(8, () => out.writeVarintField(2, OPSET));
+  if (graph.nodes.some(({ domain }) => domain)) {
+    message(8, () => {
+      out.writeStringField(1, ML_DOMAIN);
+      out.writeVarintField(2, ML_OPSET);
+    });
+  }
+  for (const [key, value] of Object.entries(metadata)) {
+    message(14, () => {
+      out.writeStringField(1, key);
+      out.writeStringField(2, value);
+    });
+  }
   return out.finish();
 }

@@ -42,7 +42,7 @@ export function isSameFile(first: string, second: string): boolean {
 }
 
 /** A reader sees the old file or the whole new one. */
-export function replaceFile(path: string, content: string): void {
+export function replaceFile(path: string, content: string | Uint8Array): void {
   onDisk(`write ${path}`, () => {
     // Devices and pipes, such as /dev/stdout, can be written to but not replaced.
     if (existsSync(path) && !statSync(path).isFile()) return writeFileSync(path, content);

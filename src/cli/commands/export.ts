@@ -1,0 +1,38 @@
+import { statSync } from "node:fs";
+import { UserError } from "../../base/errors.js";
+import { quoted } from "../../cohort/wording.js";
+import { OUTPUT } from "../../export/model.js";
+import { protectInputs } from "../../run/prediction-file.js";
+import { runOf } from "../../run/run.js";
+import { readRun } from "../../run/saved-run.js";
+import { onDisk, replaceFile } from "../../store/disk.js";
+import type { OutputFlags } from "../flags.js";
+import { plainTable, print, printError, printJson } from "../terminal.js";
+
+interface ExportFlags extends OutputFlags {
+  out: string;
+  force?: boolean;
+  model?: string;
+}
+
+export async function exportCommand(folder: string, { out, force, model, json, quiet }: ExportFlags): Promise<void> {
+  const run = readRun(folder);
+  const { bytes, ...description } = await runOf(run).export({ model });
+  protectInputs(out, { folder, studies: [run.study] });
+  const existing = onDisk(`write ${out}`, () => statSync(out, { throwIfNoEntry: false }));
+  if (existing?.isDirectory()) throw new UserError(`${out} is a folder. --out names the ONNX file to write.`);
+  if (existing?.size && !force) throw new UserError(`${out} exists. Choose another --out, or add --force.`);
+  replaceFile(out, bytes);
+  if (!quiet) printError(`Wrote ${description.model} to ${out}. Its metadata lists every column and class.`);
+  if (json) return printJson(description);
+
+  const { inputs, classes } = description;
+  const line = (side: string, name: string, type: string, columns: string[]): string[] => [
+    side,
+    name,
+    `${type} [rows, ${columns.length}]`,
+    quoted(columns),
+  ];
+  const rows = inputs.map(({ name, type, columns }) => line("Input", name, type, columns));
+  print(plainTable([...rows, line("Output", OUTPUT, "float32", classes)]));
+}

@@ -1,0 +1,88 @@
+import { UserError } from "../base/errors.js";
+import type { MissingCodes } from "../cohort/read/numbers.js";
+import type { CategoricalRule, NumericRule, TableTransform, ValueFeature } from "../cohort/table/rules.js";
+import { ELEMENT_TYPES } from "../runtime/onnx.js";
+import type { Builder } from "./builder.js";
+
+/** A float32 matrix, and the feature of the transform that each of its columns is. */
+interface Block {
+  value: string;
+  features: object[];
+}
+
+const TO_FLOAT = { to: ELEMENT_TYPES.float32 };
+
+/** Scaling is done in float64, as in training: float32 would lose a column with a large offset, such as a date. */
+function numericBlocks(onnx: Builder, input: string, rules: NumericRule[], missing: MissingCodes): Block[] {
+  // Only NaN differs from itself, and older runtimes have no IsNaN for float64.
+  let absent = onnx.node("Not", [onnx.node("Equal", [input, input])]);
+  for (const code of missing.numbers)
+    absent = onnx.node("Or", [absent, onnx.node("Equal", [input, onnx.doubles([code])])]);
+
+  return (["value", "missing"] as const).flatMap((kind) => {
+    const chosen = rules.flatMap(({ features }, column) =>
+      features.filter((feature) => feature.kind === kind).map((feature) => ({ feature, column })),
+    );
+    if (chosen.length === 0) return [];
+    const [features, positions] = [chosen.map(({ feature }) => feature), chosen.map(({ column }) => column)];
+    const gaps = onnx.columns(absent, positions);
+    if (kind === "missing") return { value: onnx.node("Cast", [gaps], TO_FLOAT), features };
+    const each = (field: "fill" | "low" | "high" | "centre" | "scale"): string =>
+      onnx.doubles((features as ValueFeature[]).map((feature) => feature[field]));
+    const filled = onnx.node("Where", [gaps, each("fill"), onnx.columns(input, positions)]);
+    const clipped = onnx.node("Max", [onnx.node("Min", [filled, each("high")]), each("low")]);
+    const scaled = onnx.node("Div", [onnx.node("Sub", [clipped, each("centre")]), each("scale")]);
+    return { value: onnx.node("Cast", [scaled], TO_FLOAT), features };
+  });
+}
+
+/** Each cell is looked up as the number of the feature that it sets. The reference level sets none. */
+function categoricalBlock(
+  onnx: Builder,
+  cells: string,
+  { common, features }: CategoricalRule,
+  missing: MissingCodes,
+): Block {
+  const numberOf = (holds: (feature: CategoricalRule["features"][number]) => boolean): number =>
+    features.findIndex(holds) + 1;
+  const ofLevel = (level: string | null): number =>
+    numberOf((feature) => feature.kind === "level" && feature.level === level);
+  const codes = new Map(common.map((level) => [level, ofLevel(level)]));
+  const ofMissing = numberOf(({ kind }) => kind === "missing");
+  for (const text of [...missing.texts, ...missing.numbers.map(String)]) codes.set(text, ofMissing);
+  const numbers = onnx.integers(features.map((_, index) => index + 1));
+  const hits = onnx.node("Equal", [onnx.lookUp(cells, codes, ofLevel(null)), numbers]);
+  return { value: onnx.node("Cast", [hits], TO_FLOAT), features };
+}
+
+/** Adds the inputs `<role>_numbers` and `<role>_categories`, where the view has such columns, and gives its features. */
+export function exportTable(onnx: Builder, { columns }: TableTransform, role: string, missing: MissingCodes): string {
+  const numeric = columns.filter((rule) => rule.kind === "numeric");
+  const categorical = columns.filter((rule) => rule.kind === "categorical");
+  const blocks: Block[] = [];
+  if (numeric.length > 0) {
+    const input = onnx.table({ name: `${role}_numbers`, type: "float64", columns: numeric.map(({ name }) => name) });
+    blocks.push(...numericBlocks(onnx, input, numeric, missing));
+  }
+  if (categorical.length > 0) {
+    const input = onnx.table({
+      name: `${role}_categories`,
+      type: "string",
+      columns: categorical.map(({ name }) => name),
+    });
+    for (const [column, rule] of categorical.entries()) {
+      if (rule.features.length > 0) blocks.push(categoricalBlock(onnx, onnx.columns(input, [column]), rule, missing));
+    }
+  }
+  if (blocks.length === 0) throw new UserError(`No column of the ${role} view varies, so there is nothing to export.`);
+  const joined = onnx.node(
+    "Concat",
+    blocks.map(({ value }) => value),
+    { axis: 1 },
+  );
+  const positionOf = new Map(
+    blocks.flatMap(({ features }) => features).map((feature, position) => [feature, position]),
+  );
+  const order = columns.flatMap(({ features }) => features.map((feature) => positionOf.get(feature) as number));
+  return onnx.columns(joined, order);
+}
