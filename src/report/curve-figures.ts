@@ -21,7 +21,7 @@ export function curveFigures(evaluation: Evaluation, order: string[]): Html {
         .map((curves) => ({ series: seriesAt(position, model), curves })),
     );
     return html`${classes.length > 1 && html`<h3>${quoted(name)} against the other classes</h3>`}
-<div class="pair">${rocFigure(drawn)}${calibrationFigure(drawn.slice(0, 3))}</div>
-<div class="pair">${decisionFigure(drawn)}${riskFigure(drawn.slice(0, 2))}</div>`;
+<div class="pair">${rocFigure(drawn)}${calibrationFigure(drawn.slice(0, 3))}
+${decisionFigure(drawn)}${riskFigure(drawn.slice(0, 2))}</div>`;
   })}`;
 }

@@ -40,6 +40,7 @@ export function metricTables(evaluation: Evaluation, caption: string): Html {
       table({
         caption: start === 0 ? caption : "Continued.",
         columns: ["Metric", ...models.map(([name]) => name)],
+        wide: true,
         rows: metricRows(models.map(([, scores]) => scores)),
         notes: start + MODELS_PER_TABLE >= all.length ? evaluation.notes : [],
       }),

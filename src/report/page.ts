@@ -45,8 +45,8 @@ ${page.summary}
 <nav aria-label="Contents"><ol>${sections.map(({ id, title }) => html`<li><a href="#${id}">${title}</a></li>`)}</ol></nav>
 ${sections.map(({ id, title, body }) => html`<section id="${id}"><h2>${title}</h2>\n${body}</section>\n`)}
 </main>
-<footer>Made by twoview ${result.version} with seed ${result.seed}. This file holds summaries only, and no patient’s
-record. A research tool, not a medical device.</footer>
+<footer>Made by twoview ${result.version} with seed ${result.seed}. This file holds summaries, not patients’ rows, though
+a warning may quote an id or a value. A research tool, not a medical device.</footer>
 </body>
 </html>
 `.toString();

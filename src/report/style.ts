@@ -6,7 +6,7 @@ html { font: 16px/1.5 -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Li
 body { max-width: 62rem; margin: 0 auto; padding: 0 2rem 3rem; color: var(--ink); background: #fff;
   overflow-wrap: anywhere; }
 h1, .manuscript, section > h2 { font-family: Charter, "Iowan Old Style", Cambria, Georgia, "Liberation Serif", serif; }
-h1 { margin: .6rem 0 1rem; font-size: 2rem; line-height: 1.2; }
+h1 { margin: .6rem 0 1rem; font-size: 2rem; line-height: 1.2; text-wrap: pretty; }
 section > h2 { margin: 3rem 0 1rem; padding-top: 1rem; border-top: 1px solid var(--ink); font-size: 1.5rem;
   line-height: 1.25; }
 h3 { margin: 1.8rem 0 .5rem; font-size: 1.1rem; }
@@ -134,6 +134,7 @@ const PRINT = `
   a { color: inherit; text-decoration: none; }
   h2, h3, caption, summary { break-after: avoid; }
   figure, tr, .table, .tiles, .callout, .pair, .terms, .points li { break-inside: avoid; }
+  .table:has(tr:nth-child(9)) { break-inside: auto; }
   section > h2 { margin-top: 1.8rem; }
   .pair { gap: 0 2rem; }
   .plot { max-width: 320px; }

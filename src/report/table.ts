@@ -9,19 +9,21 @@ export interface Table {
   rows: Content[][];
   /** Set for a table of sentences rather than of figures. */
   prose?: boolean;
+  /** Set where the columns would not fit across a phone. More than four never do. */
+  wide?: boolean;
   notes?: string[];
 }
 
 /**
- * On a phone, a table of sentences or of more than four columns becomes one card a row, with each cell labelled.
+ * On a phone, a wide table or one of sentences becomes one card a row, with each cell labelled.
  * The roles are spelt out because browsers drop them from a table that is laid out that way.
  */
-export function table({ caption, columns, rows, prose = false, notes = [] }: Table): Html {
+export function table({ caption, columns, rows, prose = false, wide = columns.length > 4, notes = [] }: Table): Html {
   const cell = (content: Content, column: number): Html =>
     column === 0
       ? html`<th role="rowheader" scope="row">${content}</th>`
       : html`<td role="cell"><span class="cell-label" aria-hidden="true">${columns[column]}</span>${content}</td>`;
-  const style = `${prose ? "prose" : "figures"}${prose || columns.length > 4 ? " cards" : ""}`;
+  const style = `${prose ? "prose" : "figures"}${prose || wide ? " cards" : ""}`;
   return html`<div class="table"><table role="table" class="${style}">
 <caption>${caption}</caption>
 <thead><tr role="row">${columns.map((name) => html`<th role="columnheader" scope="col">${name}</th>`)}</tr></thead>

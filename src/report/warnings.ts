@@ -6,10 +6,12 @@ import type { Section } from "./page.js";
 const ON_FIRST_SCREEN = 3;
 const BRIEF_LENGTH = 260;
 
-/** A leak can make the whole answer wrong, so it is never among the warnings that the first screen only counts. */
+/** Warnings that can change how the answer is read, gravest first. They go ahead of those about housekeeping. */
+const GRAVE = ["label-leak", "small-sample", "weak-expert-view", "patient-overlap", "score-reversed", "positive-class"];
+
 function gravestFirst(warnings: Warning[]): Warning[] {
-  const isLeak = ({ code }: Warning): number => Number(code.includes("leak"));
-  return warnings.toSorted((a, b) => isLeak(b) - isLeak(a));
+  const rank = ({ code }: Warning): number => (GRAVE.includes(code) ? GRAVE.indexOf(code) : GRAVE.length);
+  return warnings.toSorted((a, b) => rank(a) - rank(b));
 }
 
 function needsSection(warnings: Warning[]): boolean {

@@ -4,6 +4,7 @@ import { count, counted, decimal, listed, percent, quoted } from "../format.js";
 import { html } from "../html.js";
 import type { Section } from "../page.js";
 import { marginShare, natsFormat, verdictOf } from "./gain.js";
+import { reduction } from "./spectrum.js";
 
 /** What was done, in the past tense and with this run's figures, to paste into a manuscript. */
 export function methodsSection(result: Result): Section {
@@ -62,11 +63,10 @@ function models({ evaluations: [{ score }] }: Result): Sentences {
 
 function removal({ operator }: Result): Sentences {
   if (!operator) return [];
-  const { tau, removed, spectrum, chanceLevel, reduced } = operator;
+  const { tau, removed, spectrum, chanceLevel } = operator;
   return [
     `The residual was formed by SCCR, reconstructed from its published description (arXiv:2610.13819): directions of the raw view whose regularised canonical correlation with the expert features was at least τ = ${tau} were removed (${count(removed)} of ${count(spectrum.length)} on all training records; permutation chance level ${decimal(chanceLevel, 2)}).`,
-    reduced &&
-      `Because ${chanceLevel >= tau ? "τ lay below the chance level" : "the views were very large"}, removal was fitted on leading principal components (${count(reduced.rawComponents)} raw, ${count(reduced.expertComponents)} expert; chance level ${decimal(reduced.chanceLevel, 2)}).`,
+    reduction(operator),
   ];
 }
 

@@ -31,6 +31,7 @@ function gainTable({ gains, aurocGains, notes }: Evaluation, result: Result): Ht
   return table({
     caption: "Gains over the expert model, with paired 95% intervals.",
     columns: ["Model", "Log loss saved (nats)", "Share of the label’s entropy", "Change in AUROC"],
+    wide: true,
     rows: GAINS.map(({ key, series }) => [
       series.name,
       intervalCell(gains?.[key], natsFormat(verdict)),

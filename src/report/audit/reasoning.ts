@@ -12,7 +12,7 @@ const TEST_LEVEL = 0.025;
 export function reasoningSection(result: Result): Section {
   const body = html`<p>A gain alone proves little: a model can gain from raw data that only restates the expert features in
 a handier form. So the audit says <i>adds signal</i> only if the test finds new information and the gain is positive.
-It says <i>expert features suffice</i> only if the test finds none, a gain that matters is ruled out, and a planted
+It says <i>expert features suffice</i> only if the test finds none, the gain’s interval lies under the margin, and a planted
 signal is found. Anything else is inconclusive.</p>
 ${table({ caption: `The checks that led to “${findingOf(result).label}”.`, columns: ["Question", "Answer", "Evidence"], rows: checks(result), prose: true })}
 ${result.learners && learnerTable(result.learners)}`;
@@ -38,7 +38,7 @@ function checks(result: Result): Content[][] {
       gain ? `${withBounds(gain, nats, "nats")}.` : notes.join(" "),
     ],
     [
-      "Is a gain that matters ruled out?",
+      "Does the gain’s whole interval lie under the margin?",
       answer(gain ? gain.high < margin.nats : false),
       `The margin is ${nats(margin.nats)} nats, or ${marginShare(verdict)} of the label’s entropy.${gain ? ` The gain’s upper bound is ${nats(gain.high)}.` : ""}`,
     ],

@@ -9,7 +9,7 @@ import { intervalCell, table, twoLines } from "../table.js";
 import { natsFormat, verdictOf } from "./gain.js";
 import { gainFigure } from "./gain-figure.js";
 import { GAINS, MODEL_ORDER } from "./models.js";
-import { FEWEST_CASES, readingLabel, unseenSites } from "./transfer.js";
+import { FEWEST_CASES, FEWEST_FOR_HARM, readingLabel, unseenSites } from "./transfer.js";
 
 /** With more unseen sites than this, their full tables start folded away, and print only once opened. */
 const MOST_UNFOLDED = 2;
@@ -26,7 +26,7 @@ a new hospital.</p>
 ${siteGains(unseen, result)}
 <p class="aside"><b>Held:</b> the interval lies above zero. <b>Shrank:</b> it lies under the internal interval.
 <b>Vanished:</b> it includes zero, and rules out both the internal gain and one that matters. <b>Reversed:</b> it lies
-under zero. No reading is made of a site with fewer than ${FEWEST_CASES} cases outside its commonest class.</p>
+under zero. A reading needs ${FEWEST_CASES} cases outside the site’s commonest class, or ${FEWEST_FOR_HARM} for a reversal.</p>
 ${unseen.map((site) => siteDetails(site, unseen.length <= MOST_UNFOLDED))}`
   }
 ${

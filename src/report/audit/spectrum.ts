@@ -11,25 +11,28 @@ const MOST_DRAWN = 40;
 /** What the two views share, and how much of it the residual leaves out. */
 export function spectrumSection({ operator }: Result): Section | null {
   if (!operator) return null;
-  const { tau, removed, spectrum, chanceLevel, reduced } = operator;
-  const cause =
-    chanceLevel >= tau
-      ? `With all their columns, unrelated views of this size reach ${decimal(chanceLevel, 2)} by chance, which is above τ, so removal would have taken away noise.`
-      : "The views have too many rows and columns to decompose whole.";
-  const chance = reduced
-    ? `${cause} The operator was therefore fitted on the leading ${counted(reduced.rawComponents, "principal component")} of the raw view and ${count(reduced.expertComponents)} of the expert view, where the chance level is ${decimal(reduced.chanceLevel, 2)}.`
-    : `Unrelated views of this size reach ${decimal(chanceLevel, 2)} by chance: the 95th percentile of the top correlation when patients are shuffled.`;
-  const unreliable = (reduced ?? operator).chanceLevel > tau;
+  const { tau, removed, spectrum, chanceLevel } = operator;
   const body = html`<div class="pair"><div>
 <p>A canonical correlation measures how closely a direction of the raw view follows the expert view. Directions at or
 above the threshold τ = ${tau} count as shared, and are removed to form the residual.</p>
 <p><b>${count(removed)} of ${counted(spectrum.length, "direction")} ${removed === 1 ? "was" : "were"} removed.</b>
-${removed === 0 && "The residual is therefore the whole raw view."}</p>
-<p>${chance} ${unreliable && "That is above τ, so a removed direction may be noise."}</p>
+${removed === 0 ? "The residual is therefore the whole raw view." : "Everything else in the raw view stays in the residual."}</p>
+<p>Unrelated views of this size reach ${decimal(chanceLevel, 2)} by chance: the 95th percentile of the top correlation when
+patients are shuffled. ${reduction(operator)}</p>
 <p class="aside">This is the operator fitted on all training rows; each split fitted its own. It shapes expert+residual
 only, and the verdict does not depend on it.</p>
 </div>${spectrum.length > 0 && spectrumFigure(operator)}</div>`;
   return { id: "spectrum", title: "What the two views share", body };
+}
+
+/** Why and how the operator was fitted on principal components, where it was. The methods section says the same. */
+export function reduction({ tau, chanceLevel, reduced }: OperatorSummary): string | null {
+  if (!reduced) return null;
+  const cause =
+    chanceLevel >= tau ? "τ did not exceed the chance level" : "the views were too large to decompose whole";
+  if (reduced.rawComponents === 0) return `Because ${cause}, nothing was removed.`;
+  const components = `${count(reduced.rawComponents)} raw and ${count(reduced.expertComponents)} expert`;
+  return `Because ${cause}, removal was fitted on leading principal components (${components}), for which the chance level was ${decimal(reduced.chanceLevel, 2)}.`;
 }
 
 function spectrumFigure({ tau, removed, spectrum, chanceLevel, reduced }: OperatorSummary): Html {
@@ -40,7 +43,7 @@ function spectrumFigure({ tau, removed, spectrum, chanceLevel, reduced }: Operat
   ];
   const lines: Array<[Series, number]> = [
     [{ name: `τ = ${tau}`, color: INK, width: 1.3 }, tau],
-    [guide(`chance${reduced ? ", all columns" : ""} (${decimal(chanceLevel, 2)})`, "5 3"), chanceLevel],
+    [guide(`chance${reduced ? ", unreduced" : ""} (${decimal(chanceLevel, 2)})`, "5 3"), chanceLevel],
   ];
   if (reduced)
     lines.push([guide(`chance, reduced (${decimal(reduced.chanceLevel, 2)})`, "1.5 2.5"), reduced.chanceLevel]);
@@ -71,7 +74,7 @@ function spectrumFigure({ tau, removed, spectrum, chanceLevel, reduced }: Operat
         ]),
       ],
     }),
-    series: [...groups, ...lines].map(([series]) => series),
+    series: [...groups.filter(([, members]) => members.length > 0), ...lines].map(([series]) => series),
     caption:
       spectrum.length > MOST_DRAWN
         ? `The ${MOST_DRAWN} strongest of ${count(spectrum.length)} directions.`

@@ -8,6 +8,8 @@ export type Reading = (typeof READINGS)[number];
 
 /** With fewer rows than this outside the commonest class, a bootstrap interval is too narrow to rely on. */
 export const FEWEST_CASES = 10;
+/** Harm is reported on less, because missing it costs more than a false alarm. */
+export const FEWEST_FOR_HARM = 5;
 
 function minorityRows({ rows, classCounts }: Evaluation): number {
   return rows - Math.max(...classCounts);
@@ -22,8 +24,8 @@ function hadGain(result: Result): boolean {
 export function readingOf(site: Evaluation, result: Result, key: "raw" | "residual" = "raw"): Reading {
   const gain = site.gains?.[key];
   const internal = result.evaluations[0].gains?.[key];
+  if (gain && gain.high < 0 && minorityRows(site) >= FEWEST_FOR_HARM) return "reversed";
   if (!gain || minorityRows(site) < FEWEST_CASES) return "unclear";
-  if (gain.high < 0) return "reversed";
   const expected = hadGain(result) && internal ? internal.estimate : Number.POSITIVE_INFINITY;
   if (gain.low <= 0 && gain.high < Math.min(verdictOf(result).margin.nats, expected)) return "vanished";
   if (hadGain(result) && internal && gain.high < internal.low) return "shrank";
@@ -102,12 +104,12 @@ function nameSites(sites: Evaluation[], reading: Reading, result: Result): strin
   const gain = site.gains?.raw;
   if (sites.length > 1) return names(sites);
   if (minorityRows(site) === 0) return `${names(sites)} (every case there has the same outcome)`;
-  if (minorityRows(site) < FEWEST_CASES) {
-    return `${names(sites)} (all but ${counted(minorityRows(site), "case")} there have the same outcome)`;
-  }
   if (!gain) return names(sites);
-  const evidence = withBounds(gain, natsFormat(verdictOf(result)), "nats");
-  return `${names(sites)} (${evidence}${reading === "shrank" && gain.low <= 0 ? ", so it may be gone" : ""})`;
+  const evidence = [withBounds(gain, natsFormat(verdictOf(result)), "nats")];
+  if (reading === "shrank" && gain.low <= 0) evidence.push("so it may be gone");
+  if (minorityRows(site) < FEWEST_CASES)
+    evidence.push(`with only ${counted(minorityRows(site), "case")} of a rarer outcome`);
+  return `${names(sites)} (${evidence.join(", ")})`;
 }
 
 /** Where another measure tells a different story from the gain of expert+raw. */
@@ -116,12 +118,12 @@ function caveatsOf(sites: Evaluation[], result: Result): string[] {
   const judged = (site: Evaluation): boolean => minorityRows(site) >= FEWEST_CASES;
   const caveats: Array<[(site: Evaluation) => boolean, (sites: string) => string]> = [
     [
-      (site) => !judged(site) && (site.gains?.raw?.high ?? 0) < 0,
+      (site) => !reversed(site) && (site.gains?.raw?.high ?? 0) < 0,
       (named) => `The little evidence from ${named} points to worse predictions with the raw data.`,
     ],
     [
-      (site) => reversed(site) && (site.aurocGains?.raw?.low ?? 0) > 0,
-      (named) => `AUROC still rose at ${named}, which points to risks that need recalibrating there.`,
+      (site) => reversed(site) && (site.aurocGains?.raw?.high ?? 0) > 0,
+      (named) => `AUROC did not clearly fall at ${named}, so the cause may be calibration.`,
     ],
     [
       (site) => judged(site) && !reversed(site) && (site.aurocGains?.raw?.high ?? 0) < 0,

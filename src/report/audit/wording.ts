@@ -58,7 +58,8 @@ function termsOf(result: Result): Terms {
 
 function sizeSentence(result: Result): string {
   const gain = result.evaluations[0].gains?.raw;
-  if (gain && gain.low >= verdictOf(result).margin.nats) return "The gain is clearly above the smallest that matters.";
+  if (gain && gain.low >= verdictOf(result).margin.nats)
+    return "The gain’s whole interval lies above the smallest gain that matters.";
   if (gain && gain.low > 0) return "The gain is above zero, but may be too small to matter.";
   return "How much it helps is uncertain: the gain’s interval includes zero.";
 }
@@ -67,8 +68,8 @@ const WORDINGS: Record<Verdict["reason"], (terms: Terms) => Finding> = {
   signal: ({ outcome, givenSite, known, p, size, validated }) => ({
     label: "Adds signal",
     headline: `The raw data holds information about ${outcome} that the expert features miss${givenSite}`,
-    meaning: `On patients that the models had not seen, it predicted the outcome in ways that ${known} could not account for (${p}). ${size}`,
-    next: `Check that every raw column is known before the outcome is${validated ? "" : ", then confirm the gain at another site"}.`,
+    meaning: `On patients that the models had not seen, the raw data predicted the outcome in ways that ${known} could not account for (${p}). ${size}`,
+    next: `Check that no raw column was recorded after the outcome${validated ? "" : ", then confirm the gain at another site"}.`,
   }),
   "small-signal": ({ outcome, givenSite, known, p }) => ({
     label: "Adds a little signal",

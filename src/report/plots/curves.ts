@@ -136,18 +136,19 @@ export function riskFigure(all: ModelCurves[]): Html | null {
     }),
   );
   const shares = bars.map(({ share }) => share);
-  const reach = 1.1 * Math.max(...shares.map(Math.abs));
+  const [down, up] = [Math.min(0, ...shares), Math.max(0, ...shares)];
+  const labelRoom = 0.22 * (up - down);
   const modelNames = models.map(({ series }) => series.name);
   const corner = { fy: (name: string) => name, fill: INK, dx: -3 };
   return figure({
     title: "Risk by outcome",
     drawing: draw(`Predicted risks of cases with and without the outcome, for ${names(models)}`, {
       x: axis("Predicted risk", [0, roundAbove(bars.map(({ to }) => to))], PERCENT),
-      y: axis("Share of the group", [-reach, reach], {
-        ticks: 3,
+      y: axis("Share of the group", [down - labelRoom, up + labelRoom], {
+        ticks: 4,
         tickFormat: (share: number) => `${Math.round(100 * Math.abs(share))}%`,
       }),
-      fy: { domain: modelNames, axis: null, padding: 0.14 },
+      fy: { domain: modelNames, axis: null, padding: 0.14, paddingOuter: 0 },
       marks: [
         Plot.rectY(bars, {
           fy: "model",
@@ -160,7 +161,7 @@ export function riskFigure(all: ModelCurves[]): Html | null {
         }),
         Plot.ruleY([0], { stroke: GUIDE }),
         Plot.text(modelNames, { ...corner, frameAnchor: "top-right", text: (name) => `${name}: with the outcome` }),
-        Plot.text(modelNames, { ...corner, frameAnchor: "bottom-right", text: () => "without" }),
+        Plot.text(modelNames, { ...corner, frameAnchor: "bottom-right", dy: -2, text: () => "without" }),
       ],
     }),
     caption:

@@ -40,7 +40,7 @@ describe("the verdict in words", () => {
   });
 
   test.each([
-    [0.02, "clearly above"],
+    [0.02, "whole interval lies above"],
     [0.005, "may be too small to matter"],
     [-0.005, "includes zero"],
   ])("claims no more than a lower bound of %d supports", (low, words) => {
@@ -111,12 +111,18 @@ describe("a site that the models never saw", () => {
     expect(text).not.toMatch(/reversed|vanished|held at/);
   });
 
+  test("harm is reported on fewer cases than benefit", () => {
+    const sparse = (low, high) => withSites(auditResult(), { ...site("North", low, high), classCounts: [8, 292] });
+    expect(said(sparse(-0.17, -0.05))).toMatch(/reversed at “North” .*only 8 cases/);
+    expect(said(sparse(0.05, 0.17))).toMatch(/Too few patients .*only 8 cases/);
+  });
+
   test("says where AUROC or the paper's model tells another story", () => {
     const recalibrate = { ...site("North", -0.09, -0.01), aurocGains: { raw: interval(0.02, 0.1), residual: null } };
     const ranking = { ...site("South", 0.03, 0.12), aurocGains: { raw: interval(-0.1, -0.02), residual: null } };
     const paper = { ...site("West", 0.03, 0.12), gains: { raw: interval(0.03, 0.12), residual: interval(-0.2, -0.1) } };
     const text = said(withSites(auditResult(), recalibrate, ranking, paper));
-    expect(text).toContain("AUROC still rose at “North”");
+    expect(text).toContain("AUROC did not clearly fall at “North”");
     expect(text).toContain("AUROC fell with the raw data at “South”");
     expect(text).toContain("did worse than the expert features alone at “West”");
   });

@@ -109,7 +109,7 @@ test("a reversal is on the first screen, and only a failure is marked as one", (
 
 test("the first screen holds three warnings, a leak first, and the rest follow in full", () => {
   const result = resultNamed("long ".repeat(200));
-  result.warnings.push({ code: "possible-leak", message: "One column gives the label away." });
+  result.warnings.push({ code: "label-leak", message: "One column gives the label away." });
   const page = open(result);
   expect(all(page, "#warnings li")).toHaveLength(3);
   expect(text(page, "#warnings li")).toBe("One column gives the label away.");
