@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 /** Starts a Python script of this folder that calls `serve` from peer.py. It stays up, so that timings can alternate. */
@@ -34,7 +35,11 @@ export async function timeCalls(work, count) {
 export async function alternate(timers, rounds = 15) {
   const times = timers.map(() => []);
   for (let round = 0; round <= rounds; round++) {
-    for (const [i, timer] of timers.entries()) times[i].push(await timer());
+    for (const [i, timer] of timers.entries()) {
+      // A pool's threads spin for a while after their work, and would take a core from the next timer.
+      await setTimeout(100);
+      times[i].push(await timer());
+    }
   }
   return times.map((list) => list.slice(1).sort((a, b) => a - b)[Math.floor(rounds / 2)]);
 }

@@ -33,6 +33,7 @@ export async function openSession(model: Uint8Array, threads = 1): Promise<Sessi
     intraOpNumThreads: threads,
     interOpNumThreads: 1,
     logSeverityLevel: 3,
+    // Newer runtimes honour this. The binding of 1.17 ignores it, and its idle threads spin briefly.
     extra: { session: { intra_op: { allow_spinning: "0" } } },
   });
   return {

@@ -22,6 +22,11 @@ const product = defineOperation<Transposes>({
     return [...broadcastShapes(left.slice(0, -2), right.slice(0, -2)), left[left.length - 2], right[right.length - 1]];
   },
   emit(onnx, inputs, { shape, inputs: operands, settings: { transposeLeft = false, transposeRight = false } }) {
+    // The runtime repacks the right operand, so where both are long, as in a convolution's gradient, put the smaller there.
+    const summedOverBatch = shape.length === 2 && !transposeLeft && transposeRight && operands[0].shape[1] < 0;
+    if (summedOverBatch && shape[0] > 0 && shape[0] < shape[1]) {
+      return onnx.node("Transpose", [onnx.node("Gemm", inputs.toReversed(), { transB: 1 })]);
+    }
     if (shape.length === 2) return onnx.node("Gemm", inputs, { transA: +transposeLeft, transB: +transposeRight });
     // The runtime folds these transposes into the product.
     const swapped = [transposeLeft, transposeRight].map((swap, i) =>

@@ -55,6 +55,7 @@ const CHECKS = [
   ["matmul", [[B, 2], [2, 4]], (x, y) => nn.matmul(x, y)],
   ["matmul, left transposed", [[B, 2], [B, 4]], (x, y) => nn.matmul(x, y, { transposeLeft: true })],
   ["matmul, right transposed", [[B, 2], [B, 2]], (x, y) => nn.matmul(x, y, { transposeRight: true })],
+  ["matmul, summed over the batch", [[2, B], [4, B]], (x, y) => nn.matmul(x, y, { transposeRight: true })],
   ["matmul, both transposed", [[B, 2, 4], [B, 1, 2]], (x, y) => nn.matmul(x, y, { transposeLeft: true, transposeRight: true })],
   ["matmul, broadcast", [[B, 1, 2, 3], [2, 3, 2]], (x, y) => nn.matmul(x, y)],
   ["matmul by one matrix", [[B, 2, 3], [3, 2]], (x, y) => nn.matmul(x, y)],
