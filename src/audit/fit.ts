@@ -1,14 +1,23 @@
+import { pick } from "../base/arrays.js";
+import type { Warning } from "../base/errors.js";
 import type { Cohort, Split } from "../cohort/cohort.js";
 import { applyView, fitView } from "../cohort/transform.js";
+import type { Probabilities } from "../evaluation/held-out.js";
 import type { PipelineStep } from "../evaluation/outcome.js";
-import { runSteps, viewPipelineStep } from "../evaluation/pipeline.js";
+import { featuresOf, runSteps, viewPipelineStep } from "../evaluation/pipeline.js";
+import type { Result } from "../evaluation/result.js";
 import type { TaskContext, TaskKind } from "../evaluation/tasks.js";
+import type { Features } from "../linalg/features.js";
 import type { Matrix } from "../linalg/matrix.js";
 import { foldTerms } from "./conditional/fold-terms.js";
 import type { FoldTerms } from "./conditional/projection.js";
-import { fitFrozen } from "./frozen.js";
+import { withZeroedViews } from "./diagnostics/branches.js";
+import { measureLeakage } from "./diagnostics/leakage.js";
+import { endToEndMode } from "./modes/end-to-end.js";
+import { frozenMode } from "./modes/frozen.js";
+import type { FittedModel, ResidualModel, ViewFeatures } from "./modes/mode.js";
 import type { AuditSettings } from "./settings.js";
-import { type AuditModels, MODELS } from "./training.js";
+import { TauSearch } from "./tau.js";
 
 export interface FitInput {
   cohort: Cohort;
@@ -16,45 +25,87 @@ export interface FitInput {
   settings: AuditSettings;
   /** "fold" and "planted" take part in the conditional test; "final" gives the saved model. */
   purpose: "fold" | "planted" | "left-out" | "final";
+  probe?: boolean;
 }
 
-export interface Fit extends Pick<AuditModels, "operator" | "learners"> {
+export interface Fit extends Pick<Result, "operator" | "learners" | "tauSweep" | "leakage"> {
   /** By model, on the split's test rows. */
-  probabilities: Record<string, Matrix>;
+  probabilities: Probabilities;
+  zeroed?: Probabilities;
   terms?: FoldTerms;
   steps?: PipelineStep[];
+  warnings?: Warning[];
 }
 
+const MODES = { frozen: frozenMode, "end-to-end": endToEndMode };
+
 /** Fits everything on a split's training rows, and predicts its test rows through the same steps as `predict`. */
-export async function fitSplit({ cohort, split, settings, purpose }: FitInput, context: TaskContext): Promise<Fit> {
-  const rows = split.train;
-  const [expert, raw] = ["expert", "raw"].map((role) => {
-    const transform = fitView(cohort.views[role], rows);
-    return { step: viewPipelineStep(role, transform), features: applyView(transform, cohort.views[role], rows) };
+export async function fitSplit(input: FitInput, context: TaskContext): Promise<Fit> {
+  const { cohort, split, settings, purpose } = input;
+  const transforms = { expert: fitView(cohort.views.expert, split.train), raw: fitView(cohort.views.raw, split.train) };
+  const featuresAt = (rows: Int32Array): ViewFeatures => ({
+    expert: applyView(transforms.expert, cohort.views.expert, rows),
+    raw: applyView(transforms.raw, cohort.views.raw, rows),
   });
-  const training = {
-    cohort,
-    rows,
-    settings,
-    expert: expert.features,
-    raw: raw.features,
-    testOnly: purpose === "planted",
+  const features = { train: featuresAt(split.train), test: featuresAt(split.test) };
+  const predict = async ({ steps }: FittedModel, side: keyof Split): Promise<Matrix> => {
+    const given = Object.entries<Features>({ ...features[side] }).map(
+      ([role, view]) => [featuresOf(role), view] as const,
+    );
+    return (await runSteps(steps, cohort, split[side], new Map(given))).get(steps[steps.length - 1].output) as Matrix;
   };
-  const models = await fitFrozen(training, context);
-  const steps = [expert.step, raw.step, ...models.steps];
-  const values = await runSteps(steps, cohort, split.test);
-  const probabilities = Object.fromEntries(
-    MODELS.filter((name) => values.has(name)).map((name) => [name, values.get(name) as Matrix]),
+
+  const mode = MODES[settings.mode]({ cohort, rows: split.train, settings, ...features.train }, context);
+  const models = new Map<string, FittedModel>();
+  const fit: Fit = { probabilities: {} };
+  const add = async <Model extends FittedModel>(name: string, model: Model): Promise<Model> => {
+    models.set(name, model);
+    fit.probabilities[name] = await predict(model, "test");
+    context.progress(models.size / 5);
+    return model;
+  };
+
+  const expert = await add("expert", await mode.expert());
+  const raw = purpose === "planted" ? null : await add("raw", await mode.raw());
+  const combined = await add("expert+raw", await mode.combined());
+  if (purpose === "fold" || purpose === "planted") {
+    const tested = {
+      expertTest: fit.probabilities.expert,
+      combinedTest: fit.probabilities["expert+raw"],
+      combinedTrain: await predict(combined, "train"),
+    };
+    fit.terms = await foldTerms(cohort, split, tested, context);
+  }
+  if (!raw) return fit;
+
+  const validationRows = pick(split.train, mode.validationRows);
+  const search = new TauSearch(mode, {
+    labels: pick(cohort.labels, validationRows),
+    patients: pick(cohort.patients, validationRows),
+  });
+  const { tau, tauGrid, diagnostics } = settings;
+  const residual: ResidualModel = await add(
+    "expert+residual",
+    await (tau === "auto" ? search.choose(tauGrid, raw) : search.at(tau)),
   );
-  const fit: Fit = { probabilities, operator: models.operator, learners: models.learners };
-  if (purpose === "final") return { ...fit, steps };
-  if (purpose === "left-out") return fit;
-  const tested = {
-    expertTest: probabilities.expert,
-    combinedTest: probabilities["expert+raw"],
-    combinedTrain: await models.combinedTrain(),
+  fit.operator = residual.operator;
+  if (diagnostics && purpose === "fold")
+    fit.zeroed = await withZeroedViews(residual.steps, features.test, cohort, split.test);
+  if (diagnostics && input.probe) fit.leakage = await measureLeakage(cohort, split, transforms, residual, context);
+  if (purpose !== "final") return fit;
+
+  const fitted = [...models.values()];
+  const learners = [...models].flatMap(([name, model]) => (model.learners ? [[name, model.learners]] : []));
+  return {
+    ...fit,
+    steps: [
+      ...Object.entries(transforms).map(([role, transform]) => viewPipelineStep(role, transform)),
+      ...fitted.flatMap(({ steps }) => steps),
+    ],
+    learners: learners.length > 0 ? Object.fromEntries(learners) : undefined,
+    tauSweep: diagnostics ? await search.sweep(tauGrid, { expert, raw }) : undefined,
+    warnings: fitted.flatMap(({ warnings = [] }) => warnings),
   };
-  return { ...fit, terms: await foldTerms(cohort, split, tested, context) };
 }
 
 export const fitTask: TaskKind<FitInput, Fit> = { module: import.meta.url, run: fitSplit };

@@ -7,14 +7,15 @@ import { viewTransforms } from "../evaluation/pipeline.js";
 import type { OperatorSummary, Result } from "../evaluation/result.js";
 
 function chanceWarning({ tau, chanceLevel, reduced }: OperatorSummary): Warning[] {
-  if (!reduced || chanceLevel < tau) return [];
-  const remedy =
-    reduced.rawComponents === 0
+  if (chanceLevel < tau) return [];
+  const remedy = !reduced
+    ? "so some of the removed directions may not be shared"
+    : reduced.rawComponents === 0
       ? "so nothing was removed"
       : `so the operator was fitted on ${reduced.rawComponents} leading principal components of the raw view`;
   const message =
     `τ = ${tau} lies below the chance level of ${chanceLevel.toFixed(2)}, the correlation that unrelated views of this ` +
-    `size reach. It would remove noise, ${remedy}.`;
+    `size reach. That removes noise, ${remedy}.`;
   return [{ code: "tau-below-chance", message }];
 }
 

@@ -1,5 +1,4 @@
 import { pick } from "../base/arrays.js";
-import { UserError } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
 import type { Cohort, Split } from "../cohort/cohort.js";
 import { planSplits } from "../cohort/splits.js";
@@ -9,24 +8,26 @@ import type { Result } from "../evaluation/result.js";
 import { labelEntropy, summariseCohort, summariseSplits } from "../evaluation/summary.js";
 import type { Executor, Task } from "../evaluation/tasks.js";
 import { modelledClasses } from "../methods/learners/ensemble.js";
+import { checkAudit } from "./check.js";
 import type { FoldTerms } from "./conditional/projection.js";
 import { type ConditionalTest, conditionalTest } from "./conditional/statistic.js";
+import { branchTask } from "./diagnostics/branches.js";
 import { type Fit, type FitInput, fitTask } from "./fit.js";
+import { networkSummary } from "./modes/end-to-end.js";
+import { MODELS } from "./modes/mode.js";
 import { plantTask } from "./planted.js";
 import { scoringOf, scoringTask } from "./scoring.js";
 import type { AuditSettings } from "./settings.js";
-import { MODELS } from "./training.js";
 import { reachVerdict } from "./verdict.js";
 import { auditWarnings } from "./warnings.js";
 
 /** From a cohort to its result, held-out predictions and saved model. */
 export async function runAudit(cohort: Cohort, settings: AuditSettings, executor: Executor): Promise<Outcome> {
-  if (settings.threshold !== undefined && !cohort.score)
-    throw new UserError("--threshold applies to --score; name the score's column too.");
+  checkAudit(cohort, settings);
   const plan = planSplits(cohort, settings);
   const fitOf = (purpose: FitInput["purpose"], name: string | number, split: Split): Task<FitInput> => ({
     key: `${purpose}/${name}`,
-    input: { cohort, split, settings, purpose },
+    input: { cohort, split, settings, purpose, probe: purpose === "fold" && name === 0 },
   });
   const [final, ...others] = await executor.run("Fitting", fitTask, [
     fitOf("final", "all", { train: plan.final, test: externalRows(cohort) }),
@@ -48,10 +49,20 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     }),
   );
 
-  const scored = await executor.run("Bootstrapping", scoringTask, [
-    ...[internal, ...external].map((part) => scoringOf(cohort, part, part.kind, plan.final, settings)),
-    ...leftOut.map((part, index) => scoringOf(cohort, part, part.kind, plan.leftOut[index].train, settings)),
-    ...splitBySite(cohort, internal).map((part) => scoringOf(cohort, part, "within", plan.final, settings)),
+  const zeroed = folds.flatMap((fit) => (fit.zeroed ? [fit.zeroed] : []));
+  const branchInput = zeroed.length > 0 && {
+    cohort,
+    whole: internal,
+    zeroed: poolFolds(plan.internal, zeroed),
+    bootstraps: settings.bootstraps,
+  };
+  const [scored, [branches]] = await Promise.all([
+    executor.run("Bootstrapping", scoringTask, [
+      ...[internal, ...external].map((part) => scoringOf(cohort, part, part.kind, plan.final, settings)),
+      ...leftOut.map((part, index) => scoringOf(cohort, part, part.kind, plan.leftOut[index].train, settings)),
+      ...splitBySite(cohort, internal).map((part) => scoringOf(cohort, part, "within", plan.final, settings)),
+    ]),
+    executor.run("Branch controls", branchTask, branchInput ? [{ key: "branches", input: branchInput }] : []),
   ]);
   const sites = scored.filter(({ kind }) => kind === "within");
   const margin = { share: settings.margin, nats: settings.margin * labelEntropy(cohort, cohort.development) };
@@ -98,10 +109,16 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     sites,
     bootstraps: settings.bootstraps,
     verdict,
+    mode: settings.mode,
+    network: networkSummary(model),
     operator: final.operator,
+    autoTau: settings.tau === "auto" ? { folds: folds.flatMap((fit) => fit.operator?.tau ?? []) } : undefined,
+    tauSweep: final.tauSweep,
+    branches,
+    leakage: folds[0].leakage,
     learners: final.learners,
     warnings: [],
   };
-  result.warnings = auditWarnings(cohort, model, result);
+  result.warnings = [...auditWarnings(cohort, model, result), ...(final.warnings ?? [])];
   return { result, heldOut: [internal, ...external, ...leftOut], model };
 }

@@ -70,6 +70,15 @@ export function addCohortFlags(command: Command): Command {
     .option("--leave-one-site-out", "also test on each site after training on the others");
 }
 
+export function addRecipeFlags(command: Command): Command {
+  return command
+    .option("--epochs <count>", "the most passes over the training rows (default: by cohort size)", number)
+    .option("--batch-size <rows>", "rows in a minibatch", number)
+    .option("--learning-rate <rate>", "AdamW's step size", number)
+    .option("--weight-decay <rate>", "AdamW's weight decay", number)
+    .option("--patience <count>", "validations without a new best before training stops", number);
+}
+
 export function addOutputFlags(command: Command, json: string): Command {
   return command.option("--json", json).option("--quiet", "print no progress");
 }

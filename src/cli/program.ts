@@ -5,6 +5,7 @@ import { VERSION } from "../base/version.js";
 import {
   addCohortFlags,
   addOutputFlags,
+  addRecipeFlags,
   addRunFlags,
   addWorkersFlag,
   missingFlag,
@@ -53,10 +54,22 @@ function addAudit(program: Command): void {
     .option("--threshold <value>", "the cut-off at which that score calls a case positive", number);
   addCohortFlags(command)
     .optionsGroup("The method:")
-    .option("--tau <correlation>", "remove what the views share at least this strongly (default: 0.4)", number)
+    .option("--mode <mode>", "frozen, or end-to-end to learn encoders through the removal (default: frozen)", once)
+    .option("--tau <correlation|auto>", "remove what the views share at least this strongly (default: 0.4)", (text) =>
+      text === "auto" ? text : number(text),
+    )
+    .option("--tau-grid <values>", "the τ of the sweep and of auto (default: .1,.3,.4,.5,.7,.9)", (text) =>
+      text.split(",").map(number),
+    )
+    .option("--no-diagnostics", "skip the τ sweep, branch controls and probes")
     .option("--margin <share>", "least gain that matters, as a share of label entropy (default: 0.02)", number)
     .option("--bootstraps <count>", "patient resamples behind each interval (default: 1000)", number)
-    .option("--seed <integer>", "fixes folds, fits and resamples (default: 1)", number);
+    .option("--seed <integer>", "fixes folds, fits and resamples (default: 1)", number)
+    .optionsGroup("With --mode end-to-end:")
+    .option("--encoder <kind>", "the raw view's encoder: mlp or transformer (default: mlp)", once)
+    .option("--expert-encoder <kind>", "the expert view's encoder (default: mlp)", once)
+    .option("--guard <weight>", "penalise nonlinear leakage into the residual by HSIC; try 1 (default: 0)", number);
+  addRecipeFlags(command);
   addRunFlags(command, "twoview-audit")
     .addHelpText("after", VIEWS)
     .addHelpText(

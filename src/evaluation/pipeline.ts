@@ -4,6 +4,9 @@ import type { Cases, View } from "../cohort/cohort.js";
 import { applyView, type ViewTransform } from "../cohort/transform.js";
 import { type Features, joinFeatures } from "../linalg/features.js";
 import type { Matrix } from "../linalg/matrix.js";
+import { applyDual, type DualModel } from "../methods/dual/model.js";
+import { VARIANTS } from "../methods/dual/variants.js";
+import { featureRows } from "../methods/encoders/row-source.js";
 import { type Ensemble, ensembleProbabilities } from "../methods/learners/ensemble.js";
 import { residualFeatures, type SccrOperator } from "../methods/removal/operator.js";
 import type { PipelineStep, SavedModel } from "./outcome.js";
@@ -21,9 +24,16 @@ const viewStep: StepKind = {
   apply: (step: ViewTransform, [view]: [View], rows) => applyView(step, view, rows),
 };
 
+/** Its inputs come in the order of the variant's branches. */
+function applyDualStep(step: DualModel, inputs: Features[]): Promise<Matrix> {
+  const { branches } = VARIANTS[step.config.variant];
+  return applyDual(step, Object.fromEntries(branches.map((branch, i) => [branch, featureRows(inputs[i])])));
+}
+
 const STEP_KINDS = new Map<string, StepKind>([
   ["table-view", viewStep],
   ["events-view", viewStep],
+  ["dual", { version: 1, apply: applyDualStep }],
   ["sccr", { version: 1, apply: (step: SccrOperator, [raw]: [Features]) => residualFeatures(step, raw) }],
   [
     "ensemble",
@@ -70,9 +80,15 @@ export function viewTransforms(model: SavedModel, name: string): Record<string, 
   return Object.fromEntries(views.map(({ inputs, step }) => [inputs[0].slice(VIEW.length), step as ViewTransform]));
 }
 
-/** Every step's output on the given rows, by name. */
-export async function runSteps(steps: PipelineStep[], cases: Cases, rows: Int32Array): Promise<Map<string, unknown>> {
-  const values = new Map<string, unknown>(Object.entries(cases.views).map(([role, view]) => [VIEW + role, view]));
+/** Every step's output on the given rows, by name. `known` holds values that earlier steps would have written. */
+export async function runSteps(
+  steps: PipelineStep[],
+  cases: Cases,
+  rows: Int32Array,
+  known: ReadonlyMap<string, unknown> = new Map(),
+): Promise<Map<string, unknown>> {
+  const values = new Map(known);
+  for (const [role, view] of Object.entries(cases.views)) values.set(VIEW + role, view);
   for (const { step, inputs, output } of steps) {
     const given = inputs.map((input) => values.get(input));
     values.set(output, await kindOf(step).apply(step as never, given as never, rows));

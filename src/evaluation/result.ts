@@ -115,6 +115,39 @@ export interface OperatorSummary {
   reduced: { rawComponents: number; expertComponents: number; chanceLevel: number } | null;
 }
 
+/** The quality of expert+residual at several τ, on the validation rows of the model fitted on all training rows. */
+export interface TauSweep {
+  rows: number;
+  points: Array<{ tau: number; removed: number; auroc: number | null; logLoss: number }>;
+  expert: { auroc: number | null; logLoss: number };
+  raw: { auroc: number | null; logLoss: number };
+}
+
+/** The internal AUROC that expert+residual loses when the features of one view are set to zero. */
+export interface BranchControls {
+  expert: Interval | null;
+  raw: Interval | null;
+}
+
+/** Held-out R² of three probes; `null` for a feature that is constant on those rows. */
+export interface Recovery {
+  linear: number | null;
+  quadratic: number | null;
+  neural: number | null;
+}
+
+/** How well expert features can be read back, in the first internal split. Only end-to-end mode has an expert code. */
+export interface Leakage {
+  features: Array<{ feature: string; from: { raw?: Recovery; residual?: Recovery; expert?: Recovery } }>;
+  /** Expert features past the limit on how many are probed. */
+  notProbed: number;
+  /** Whether the probes were fitted on other rows than the operator. */
+  separateRows: boolean;
+  fittingRows: number;
+  testRows: number;
+  codeWidth: number;
+}
+
 /** The content of `result.json`. */
 export interface Result {
   format: 1;
@@ -130,7 +163,15 @@ export interface Result {
   sites: Evaluation[];
   bootstraps: number;
   verdict?: Verdict;
+  mode?: "frozen" | "end-to-end";
+  /** In end-to-end mode: the kind of each view's encoder, and the weight of the HSIC penalty. */
+  network?: { encoders: { expert: string; raw: string }; guard: number };
   operator?: OperatorSummary;
+  /** With `--tau auto`, the τ that each internal split chose. */
+  autoTau?: { folds: number[] };
+  tauSweep?: TauSweep;
+  branches?: BranchControls;
+  leakage?: Leakage;
   /** For each model fitted on all training rows, the weight of each learner: "ridge", "lasso" and "trees". */
   learners?: Record<string, Record<string, number>>;
   warnings: Warning[];

@@ -1,3 +1,4 @@
+import { checkAudit } from "../audit/check.js";
 import { type CohortDescription, describeCohort } from "../cohort/describe.js";
 import { loadCohort } from "../cohort/load.js";
 import { planSplits } from "../cohort/splits.js";
@@ -14,6 +15,7 @@ export interface DryRun extends CohortDescription {
 /** Reads and checks a study's data and plans its splits, without fitting a model. */
 export async function dryRun(study: Study): Promise<DryRun> {
   const cohort = await loadCohort(cohortSpecOf(study));
+  checkAudit(cohort, study);
   const plan = planSplits(cohort, study);
   return {
     ...describeCohort(cohort),

@@ -1,4 +1,5 @@
-import { pick, range } from "../base/arrays.js";
+import { mean, pick, range } from "../base/arrays.js";
+import { columnOf, type Matrix } from "../linalg/matrix.js";
 import type { Weights } from "./bootstrap.js";
 
 /** Rows sorted once, by falling score, so that each resample costs one pass. */
@@ -94,4 +95,27 @@ export function discriminate({ events, tieStarts, tieEnds }: Ranking, above: Int
 /** The area under the ROC curve for labels of 1 against the rest, or NaN without both. It is never flipped. */
 export function auroc(scores: ArrayLike<number>, labels: ArrayLike<number>): number {
   return discriminate(rankRows(scores, labels, 1, range(scores.length)), range(scores.length + 1)).auroc;
+}
+
+/** The AUROC of rows × classes probabilities under patient weights. Several classes are averaged, each against the rest. */
+export function aurocUnderWeights(
+  probabilities: Matrix,
+  labels: Int32Array,
+  patientOf: Int32Array,
+): (weights: Weights) => number {
+  const classes = probabilities.cols === 2 ? [1] : [...range(probabilities.cols)];
+  const rankings = classes.map((k) => rankRows(columnOf(probabilities, k), labels, k, patientOf));
+  const above = new Int32Array(labels.length + 1);
+  return (weights) =>
+    mean(
+      rankings.map((ranking) => {
+        accumulateWeights(ranking, weights, above);
+        return discriminate(ranking, above).auroc;
+      }),
+    );
+}
+
+/** `aurocUnderWeights` on the rows as they are. */
+export function meanAuroc(probabilities: Matrix, labels: Int32Array): number {
+  return aurocUnderWeights(probabilities, labels, new Int32Array(labels.length))(Int32Array.of(1));
 }

@@ -6,6 +6,10 @@ export const STUDIES: Record<string, { summary: string; load(): Promise<Study> }
     summary: "How often the audit's verdict is right, on simulated cohorts with known truth",
     load: () => import("./verdict.js"),
   },
+  "verdict-end-to-end": {
+    summary: "The same for --mode end-to-end, on nonlinear nulls and a hidden factor",
+    load: () => import("./verdict-end-to-end.js"),
+  },
   colormnist: {
     summary: "Every fusion method on two coloured pictures of each MNIST digit, with ACC-CRL's ablations",
     load: () => import("./colormnist.js"),

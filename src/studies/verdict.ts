@@ -1,4 +1,4 @@
-import { auditSettingsSchema } from "../audit/settings.js";
+import { type AuditSettings, auditSettingsSchema } from "../audit/settings.js";
 import { runAudit } from "../audit/workflow.js";
 import { mean } from "../base/arrays.js";
 import { deriveSeed } from "../base/random.js";
@@ -9,7 +9,7 @@ import type { Executor, TaskContext } from "../evaluation/tasks.js";
 import { LINEAR_NULL, type Scenario, simulate } from "./scenarios.js";
 import type { StudyOptions, StudyOutput } from "./study.js";
 
-interface Row {
+export interface Row {
   truth: string;
   cohorts: number;
   scenario: Partial<Scenario>;
@@ -41,16 +41,34 @@ interface Trial {
   gain: number;
 }
 
-export async function auditSimulated(scenario: Scenario, { seed, check }: TaskContext): Promise<Trial> {
+/** The diagnostics are left out, since the verdict does not read them. */
+export async function auditSimulated(
+  { mode, ...scenario }: Scenario & Pick<AuditSettings, "mode">,
+  { seed, check }: TaskContext,
+): Promise<Trial> {
   const cohort = await loadCohort(simulate(scenario, deriveSeed(seed, "cohort")));
-  const { result } = await runAudit(cohort, auditSettingsSchema.parse({ seed }), inlineExecutor(seed, check));
+  const { result } = await runAudit(
+    cohort,
+    auditSettingsSchema.parse({ seed, mode, diagnostics: false }),
+    inlineExecutor(seed, check),
+  );
   return { verdict: result.verdict as Verdict, gain: result.evaluations[0].gains?.residual?.estimate ?? 0 };
 }
 
-export async function run({ repeats }: StudyOptions, executor: Executor): Promise<StudyOutput> {
+export function run(options: StudyOptions, executor: Executor): Promise<StudyOutput> {
+  return measureVerdicts(ROWS, "frozen", options, executor);
+}
+
+/** Audits each row's cohorts, and tabulates the answers. */
+export async function measureVerdicts(
+  rows: Row[],
+  mode: AuditSettings["mode"],
+  { repeats }: StudyOptions,
+  executor: Executor,
+): Promise<StudyOutput> {
   const data = [];
-  for (const row of ROWS) {
-    const scenario = { ...LINEAR_NULL, ...row.scenario };
+  for (const row of rows) {
+    const scenario = { ...LINEAR_NULL, ...row.scenario, mode };
     const tasks = Array.from({ length: repeats ?? row.cohorts }, (_, i) => ({
       key: `${row.truth}/${i}`,
       input: scenario,
@@ -69,7 +87,7 @@ export async function run({ repeats }: StudyOptions, executor: Executor): Promis
   }
   const percent = (share: number): string => `${Math.round(100 * share)}%`;
   const table = {
-    title: "Verdicts of the full audit on simulated cohorts",
+    title: `Verdicts of the ${mode} audit on simulated cohorts`,
     header: ["Truth", "Patients", "Cohorts", "adds-signal", "expert-sufficient", "Gain above zero", "Reuse share"],
     rows: data.map((row) => [
       row.truth,

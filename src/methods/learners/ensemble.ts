@@ -2,7 +2,7 @@ import { mean, pick, range } from "../../base/arrays.js";
 import type { FitContext, Step } from "../../base/context.js";
 import type { Features } from "../../linalg/features.js";
 import { type Matrix, tabulate } from "../../linalg/matrix.js";
-import { fitLogistic, probabilitiesFromLogits } from "../../stats/logistic.js";
+import { fitLogistic, logit, probabilitiesFromLogits } from "../../stats/logistic.js";
 import type { Learned, Problem } from "./learner.js";
 import { fitLinear, type LinearModel, linearScores } from "./linear.js";
 import { fitTrees, type TreeModel, type TreeSettings, treeScores } from "./trees.js";
@@ -34,8 +34,8 @@ export interface Training {
 
 export interface FittedEnsemble {
   model: Ensemble;
-  /** The mean log loss of the blends on the validation rows. */
-  validationLoss: number;
+  /** Probabilities for the rows of the validation folds, in order. */
+  validation: Matrix;
 }
 
 const SHARED_TREE_SETTINGS = {
@@ -77,12 +77,12 @@ export function fitEnsemble(training: Training, context: FitContext, leading?: E
   });
   return {
     model: { type: "ensemble", version: 1, width: features.columns.length, blends: fits.map((fit) => fit.blend) },
-    validationLoss: mean(fits.map((fit) => fit.loss)),
+    validation: probabilitiesFromLogits(fits.map((fit) => fit.logits)),
   };
 }
 
 /** Non-negative weights, fitted to the validation scores. A learner that earns a negative weight is dropped. */
-function blend(learned: Array<Learned<Member>>, { targets, folds }: Problem): { blend: Blend; loss: number } {
+function blend(learned: Array<Learned<Member>>, { targets, folds }: Problem): { blend: Blend; logits: Float64Array } {
   const rows = range(folds.length).filter((row) => folds[row] >= 0);
   const scores = learned.map(({ validation }) => pick(validation, rows));
   // Around the base rate, so that the weights change the spread of the logits and not their level.
@@ -103,7 +103,10 @@ function blend(learned: Array<Learned<Member>>, { targets, folds }: Problem): { 
       continue;
     }
     const intercept = weights.reduce((total, weight) => total - weight * centre, centre);
-    return { blend: { members: learned.map(({ model }) => model), weights, intercept }, loss: fit.loss / rows.length };
+    return {
+      blend: { members: learned.map(({ model }) => model), weights, intercept },
+      logits: fit.probabilities.map(logit),
+    };
   }
 }
 

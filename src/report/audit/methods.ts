@@ -51,22 +51,31 @@ function validation({ splits, evaluations }: Result): Sentences {
   ];
 }
 
-function models({ evaluations: [{ score }] }: Result): Sentences {
+function models({ evaluations: [{ score }], network }: Result): Sentences {
   return [
     "Preprocessing was fitted on training records only: extreme values were clipped, missing values were imputed by the median with an indicator, numeric columns were standardised, and categorical columns were one-hot encoded with rare levels pooled.",
     "We fitted four models with equal effort: on the expert features, the raw view, both, and the expert features with the residual of the raw view.",
-    "Each was a weighted average of the logits of ridge logistic regression, lasso logistic regression and histogram gradient-boosted trees, tuned by patient-grouped validation within the training records.",
+    network
+      ? `Each was a neural network with one encoder for each of its views (expert: ${network.encoders.expert}; raw: ${network.encoders.raw}) and, with two views, a head on both codes and their product. It was trained with AdamW on a class-weighted loss, and its checkpoint was chosen and recalibrated on a patient-grouped fifth of the training records.`
+      : "Each was a weighted average of the logits of ridge logistic regression, lasso logistic regression and histogram gradient-boosted trees, tuned by patient-grouped validation within the training records.",
     score &&
       `The existing score ${quoted(score.column)} was among the expert features, and was also evaluated as it stood.`,
   ];
 }
 
-function removal({ operator }: Result): Sentences {
+function removal({ operator, network, autoTau }: Result): Sentences {
   if (!operator) return [];
   const { tau, removed, spectrum, chanceLevel } = operator;
   return [
     `The residual was formed by SCCR, reconstructed from its published description (arXiv:2610.13819): directions of the raw view whose regularised canonical correlation with the expert features was at least τ = ${tau} were removed (${count(removed)} of ${count(spectrum.length)} on all training records; permutation chance level ${decimal(chanceLevel, 2)}).`,
     reduction(operator),
+    network &&
+      "Removal acted on the learned codes: it was estimated from each minibatch in training, with gradients passing through it, and then frozen.",
+    network &&
+      network.guard > 0 &&
+      `An HSIC penalty of weight ${network.guard} discouraged nonlinear dependence between the residual and the removed part.`,
+    autoTau &&
+      "Within each split, τ was the smallest value whose validation log loss was within one standard error of the raw-only model’s, or else the value with the lowest loss.",
   ];
 }
 

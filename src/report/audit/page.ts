@@ -3,6 +3,7 @@ import { cohortSection } from "../cohort.js";
 import { quoted } from "../format.js";
 import type { Page, Section } from "../page.js";
 import { warningsSection } from "../warnings.js";
+import { leakageSection } from "./leakage.js";
 import { limitsSection } from "./limits.js";
 import { methodsSection } from "./methods.js";
 import { curvesSection, performanceSection } from "./performance.js";
@@ -10,6 +11,7 @@ import { reasoningSection } from "./reasoning.js";
 import { sitesSection } from "./sites.js";
 import { spectrumSection } from "./spectrum.js";
 import { summary } from "./summary.js";
+import { tauSection } from "./tau-sweep.js";
 
 /** The audit's sections, in order. A new one is a file and a line here. */
 const SECTIONS: Array<(result: Result) => Section | null> = [
@@ -18,6 +20,8 @@ const SECTIONS: Array<(result: Result) => Section | null> = [
   performanceSection,
   curvesSection,
   spectrumSection,
+  tauSection,
+  leakageSection,
   sitesSection,
   reasoningSection,
   methodsSection,

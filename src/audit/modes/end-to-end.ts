@@ -1,0 +1,88 @@
+import { pick, range } from "../../base/arrays.js";
+import type { FitContext } from "../../base/context.js";
+import { stratifiedFolds } from "../../cohort/splits.js";
+import type { SavedModel } from "../../evaluation/outcome.js";
+import { featuresOf } from "../../evaluation/pipeline.js";
+import type { Result } from "../../evaluation/result.js";
+import { encoderChoice } from "../../evaluation/settings.js";
+import { matrixToFeatures } from "../../linalg/convert.js";
+import { type FittedDual, fitDual } from "../../methods/dual/fit.js";
+import { applyDual, type DualModel, type DualSources, dualCodes } from "../../methods/dual/model.js";
+import { type DualVariant, VARIANTS } from "../../methods/dual/variants.js";
+import { featureRows } from "../../methods/encoders/row-source.js";
+import { analyseViews } from "../../methods/removal/audit-operator.js";
+import type { AuditTraining, FittedModel, Mode, ViewFeatures } from "./mode.js";
+
+/** One part in this many picks checkpoints, recalibrates, and chooses τ. */
+const VALIDATION_PARTS = 5;
+const MOST_PERMUTED_ROWS = 20_000;
+
+function sourcesOf({ expert, raw }: ViewFeatures): DualSources {
+  return { expert: featureRows(expert), raw: featureRows(raw) };
+}
+
+/** Encoders trained through the operator. All four networks share their recipe, validation rows and seed. */
+export function endToEndMode(training: AuditTraining, context: FitContext): Mode {
+  const { cohort, rows, settings } = training;
+  const { guard, epochs, batchSize, learningRate, weightDecay, patience } = settings;
+  const parts = stratifiedFolds(cohort, rows, VALIDATION_PARTS, context.seed);
+  const validationRows = range(rows.length).filter((row) => parts[row] === 0);
+  const fittingRows = range(rows.length).filter((row) => parts[row] !== 0);
+  const sources = sourcesOf(training);
+  const shared = {
+    ...sources,
+    ...{ guard, epochs, batchSize, learningRate, weightDecay, patience },
+    labels: pick(cohort.labels, rows),
+    classes: cohort.classes.length,
+    validation: { training: fittingRows, validation: validationRows },
+    encoders: { raw: encoderChoice(settings.encoder), expert: encoderChoice(settings.expertEncoder) },
+  };
+  const fit = async (
+    output: string,
+    variant: DualVariant,
+    tau?: number,
+  ): Promise<FittedModel & { dual: FittedDual }> => {
+    const dual = await fitDual({ ...shared, variant, tau }, context);
+    return {
+      dual,
+      steps: [{ step: dual.model, inputs: VARIANTS[variant].branches.map(featuresOf), output }],
+      validation: await applyDual(dual.model, sources, { rows: validationRows }),
+      warnings: dual.warnings,
+    };
+  };
+
+  return {
+    validationRows,
+    expert: () => fit("expert", "expert-only"),
+    raw: () => fit("raw", "raw-only"),
+    combined: () => fit("expert+raw", "none"),
+    async residual(tau) {
+      const fitted = await fit("expert+residual", "sccr", tau);
+      const { model, spectrum, removed } = fitted.dual;
+      // Fewer rows can only raise the chance level, and with this many it is far below any useful τ.
+      const permuted = fittingRows.subarray(0, MOST_PERMUTED_ROWS);
+      const codes = await dualCodes(model, sources, { rows: permuted });
+      const patients = pick(cohort.patients, pick(rows, permuted));
+      const analysis = await analyseViews(
+        matrixToFeatures(codes.raw),
+        matrixToFeatures(codes.expert),
+        patients,
+        context,
+      );
+      const { chanceLevel } = (await analysis.at(1)).summary;
+      return {
+        ...fitted,
+        operator: { tau, removed, spectrum: [...spectrum], chanceLevel, reduced: null },
+        codes: (features, wanted) => dualCodes(model, sourcesOf(features), { rows: wanted }),
+      };
+    },
+  };
+}
+
+export function networkSummary({ steps }: SavedModel): Result["network"] {
+  const step = steps.find(({ output }) => output === "expert+residual")?.step;
+  if (step?.type !== "dual") return undefined;
+  const { encoders, guard } = (step as DualModel).config;
+  const [expert, raw] = [encoders.expert, encoders.raw].map((encoder) => String(encoder?.kind));
+  return { encoders: { expert, raw }, guard };
+}
