@@ -7,7 +7,7 @@ import { inlineExecutor } from "../../../src/evaluation/inline-executor.js";
 import { LINEAR_NULL, simulate } from "../../../src/studies/scenarios.js";
 
 async function audit(spec, settings = {}) {
-  const parsed = auditSettingsSchema.parse({ bootstraps: 200, ...settings });
+  const parsed = auditSettingsSchema.parse({ bootstraps: 200, diagnostics: false, ...settings });
   return runAudit(
     await loadCohort(spec),
     parsed,
