@@ -31,6 +31,8 @@ export class TauSearch {
     const tried: Array<{ fit: ResidualModel; excess: number }> = [];
     for (const tau of grid.toSorted((a, b) => a - b)) {
       const fit = await this.at(tau);
+      // Below the chance level the operator is cut down or removes noise, so a match there says nothing about τ.
+      if (tau <= fit.operator.chanceLevel && fit.operator.chanceLevel < Math.max(...grid)) continue;
       const differences = rowLogLosses(fit.validation, labels).map((loss, i) => loss - reference[i]);
       const excess = mean(differences);
       const deviations = sumByPatient(
@@ -41,6 +43,7 @@ export class TauSearch {
       if (excess <= standardError) return fit;
       tried.push({ fit, excess });
     }
+    if (tried.length === 0) return this.at(Math.max(...grid));
     return tried.reduce((best, other) => (other.excess < best.excess ? other : best)).fit;
   }
 

@@ -7,4 +7,6 @@ export class UserError extends Error {
 export interface Warning {
   code: string;
   message: string;
+  /** The first few cases or patients concerned. Apart from the message, because reports get passed around. */
+  ids?: string[];
 }

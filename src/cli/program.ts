@@ -58,7 +58,7 @@ function addAudit(program: Command): void {
     .option("--tau <correlation|auto>", "remove what the views share at least this strongly (default: 0.4)", (text) =>
       text === "auto" ? text : number(text),
     )
-    .option("--tau-grid <values>", "the τ of the sweep and of auto (default: .1,.3,.4,.5,.7,.9)", (text) =>
+    .option("--tau-grid <values>", "the τ of the sweep and of auto (default: 0.1,0.3,0.4,0.5,0.7,0.9)", (text) =>
       text.split(",").map(number),
     )
     .option("--no-diagnostics", "skip the τ sweep, branch controls and probes")

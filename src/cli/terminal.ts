@@ -23,7 +23,10 @@ export function printError(text: string): void {
 }
 
 export function printWarnings(warnings: Warning[]): void {
-  for (const { message } of warnings) printError(wrap(`Warning: ${message}`, process.stderr));
+  for (const { message, ids } of warnings) {
+    const examples = ids ? ` For example: ${ids.map((id) => `"${id}"`).join(", ")}.` : "";
+    printError(wrap(`Warning: ${message}${examples}`, process.stderr));
+  }
 }
 
 /** Breaks a paragraph between words for a terminal. Into a file or pipe it stays one line, for grep. */

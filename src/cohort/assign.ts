@@ -59,11 +59,13 @@ function withoutPatients(group: Group, known: Set<string | null>, warnings: Warn
     group.use === "test"
       ? ["the test rows", "training rows"]
       : [`the external cohort ${quote(group.name)}`, "development rows"];
-  const overlap = `Found in both ${where} and the ${other}: ${counted(shared.length, "patient")} (${quoted(shared, 3)}).`;
+  const overlap = `Found in both ${where} and the ${other}: ${counted(shared.length, "patient")}.`;
   const advice = `If different people share a value of ${quote(patient.name)}, make the values distinct.`;
-  if (!rows.length) throw new UserError(`${overlap} No one is left to test on. ${advice}`);
+  if (!rows.length)
+    throw new UserError(`${overlap} They are ${quoted(shared, 3)}. No one is left to test on. ${advice}`);
   warnings.push({
     code: "patient-overlap",
+    ids: shared.slice(0, 3),
     message: `${overlap} Left out of ${where}: ${counted(group.rows.length - rows.length, "row")}. ${advice}`,
   });
   return { ...group, rows };

@@ -46,7 +46,7 @@ ${page.summary}
 ${sections.map(({ id, title, body }) => html`<section id="${id}"><h2>${title}</h2>\n${body}</section>\n`)}
 </main>
 <footer>Made by twoview ${result.version} with seed ${result.seed}. This file holds summaries, not patients’ rows, though
-a warning may quote an id or a value. A research tool, not a medical device.</footer>
+a warning may quote a cell’s value. A research tool, not a medical device.</footer>
 </body>
 </html>
 `.toString();

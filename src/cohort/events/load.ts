@@ -162,8 +162,8 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
     };
     const empty = rowsWithoutEvents(view).map((row) => textAt(owners(), row) ?? "");
     if (empty.length) {
-      const message = `In ${basename(cohort.table.name)}, ${counted(empty.length, "case has", "cases have")} no events in the ${role} view: ${quoted(empty, 3)}.`;
-      warnings.push({ code: "no-events", message });
+      const message = `In ${basename(cohort.table.name)}, ${counted(empty.length, "case has", "cases have")} no events in the ${role} view.`;
+      warnings.push({ code: "no-events", message, ids: empty.slice(0, 3) });
     }
     if (untimed) {
       warnings.push({

@@ -94,14 +94,18 @@ async function joinedColumns(path: string, patterns: string, request: ViewReques
       );
     }
     const absent = ids.filter((key) => !rowOf.has(key));
-    const lack = `${basename(path)} has no row for ${absent.length.toLocaleString("en-US")} of the ${counted(ids.length, "id")} in ${basename(cohort.table.name)}: ${quoted(absent)}.`;
+    const lack = `${basename(path)} has no row for ${absent.length.toLocaleString("en-US")} of the ${counted(ids.length, "id")} in ${basename(cohort.table.name)}.`;
     if (absent.length > ids.length / 2) {
       throw new UserError(
-        `${lack} Its own ${quote(id)} values are ${quoted([...rowOf.keys()], 3) || "empty"}. Ids are compared as text.`,
+        `${lack} It lacks ${quoted(absent)}. Its own ${quote(id)} values are ${quoted([...rowOf.keys()], 3) || "empty"}. Ids are compared as text.`,
       );
     }
     if (absent.length)
-      warnings.push({ code: "unmatched-ids", message: `${lack} Their ${role} values count as missing.` });
+      warnings.push({
+        code: "unmatched-ids",
+        message: `${lack} Their ${role} values count as missing.`,
+        ids: absent.slice(0, 3),
+      });
     const rows = Int32Array.from(ids, (key) => rowOf.get(key) ?? -1);
     const read = columns.map((column) => column());
     return rows.length === reader.rows && rows.every((row, index) => row === index)

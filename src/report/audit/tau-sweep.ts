@@ -11,10 +11,10 @@ import { intervalCell, table } from "../table.js";
 export function tauSection({ tauSweep, branches, operator, autoTau }: Result): Section | null {
   if (!tauSweep || !operator) return null;
   const choice = autoTau
-    ? `τ was chosen inside each split as the smallest value whose log loss came within a standard error of the raw-only model’s, or failing that the best: ${autoTau.folds.join(", ")} in the internal splits, and ${operator.tau} on all training rows.`
+    ? `τ was chosen inside each split as the smallest value above the chance level whose log loss came within a standard error of the raw-only model’s, or failing that the best: ${autoTau.folds.join(", ")} in the internal splits, and ${operator.tau} on all training rows.`
     : `This audit used τ = ${operator.tau}.`;
   const body = html`<p>A lower τ removes more of the raw view. ${choice}</p>
-<div class="pair">${sweepFigure(tauSweep, operator.tau)}<div>${sweepTable(tauSweep)}</div></div>
+<div class="pair">${sweepFigure(tauSweep, operator.tau)}<div>${sweepTable(tauSweep, operator.chanceLevel)}</div></div>
 ${branches && branchTable(branches)}`;
   return { id: "tau", title: "How much removal costs", body };
 }
@@ -51,16 +51,17 @@ function sweepFigure({ points, expert, raw, rows }: TauSweep, used: number): Htm
   });
 }
 
-function sweepTable({ points, raw }: TauSweep): Html {
+function sweepTable({ points, raw }: TauSweep, chanceLevel: number): Html {
   const cells = ({ auroc, logLoss }: TauSweep["raw"]): string[] => [
     auroc === null ? "not defined" : decimal(auroc),
     decimal(logLoss),
   ];
   return table({
     caption: "Validation quality",
+    notes: points[0].tau <= chanceLevel ? ["* Below the chance level, so not comparable with the rest."] : [],
     columns: ["τ", "Removed", "AUROC", "Log loss"],
     rows: [
-      ...points.map((point) => [String(point.tau), count(point.removed), ...cells(point)]),
+      ...points.map((point) => [`${point.tau}${point.tau <= chanceLevel ? " *" : ""}`, count(point.removed), ...cells(point)]),
       ["raw alone", "", ...cells(raw)],
     ],
   });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { fitTask } from "../../../src/audit/fit.js";
 import { auditSettingsSchema } from "../../../src/audit/settings.js";
 import { TauSearch } from "../../../src/audit/tau.js";
 import { runAudit } from "../../../src/audit/workflow.js";
@@ -65,16 +66,15 @@ describe("end-to-end mode", () => {
 
   test("finds the factor, and no network sees the labels that it is tested on", async () => {
     const spec = cohort(900);
-    const { result, model } = await audit(spec, settings);
+    const { result, heldOut } = await audit(spec, settings);
     expect(result.verdict.answer).toBe("adds-signal");
     expect(result.leakage.features[0].from.expert.linear).toBeGreaterThan(0.8);
     expect(await renderReport(result)).toContain("gradients passing through it");
     const outcome = spec.cohort.outcome.map((label, i) => (i % 3 ? label : 1 - label));
-    const flipped = await audit(
-      { ...spec, cohort: { ...spec.cohort, outcome } },
-      { ...settings, diagnostics: false, margin: 1e-9 },
-    );
-    expect(flipped.model).toEqual(model);
+    const flipped = await loadCohort({ ...spec, cohort: { ...spec.cohort, outcome } });
+    const input = { cohort: flipped, split: flipped.split, settings: auditSettingsSchema.parse(settings), purpose: "left-out" };
+    const [fit] = await inlineExecutor(1, () => {}).run("Fitting", fitTask, [{ key: "fold/0", input }]);
+    expect(fit.probabilities).toEqual(heldOut[0].probabilities);
   });
 
   test("its settings are refused in frozen mode, and a wrong encoder before any fit", async () => {

@@ -13,7 +13,7 @@ const auditFlags = commands.find((command) => command.name() === "audit").option
 test("audit has a flag for each key of a study, and no other but those for output", () => {
   const keys = Object.keys(studySchema.shape).filter((key) => !["kind", "cohort"].includes(key));
   const expected = [...keys, "force", "dryRun", "json", "quiet"].map(flagOf);
-  expect(auditFlags.map(({ long }) => long).sort()).toEqual(expected.sort());
+  expect(auditFlags.map(({ long }) => long.replace("--no-", "--")).sort()).toEqual(expected.sort());
 });
 
 test("help states the defaults that the schema applies", () => {

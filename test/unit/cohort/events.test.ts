@@ -34,7 +34,8 @@ test("TF-IDF and the value summaries follow their definitions", async () => {
 
 test("cases without events are counted, and a missing cut-off is noted", async () => {
   const loaded = await withEvents(`events:${long()}`);
-  expect(warning(loaded, "no-events")).toMatch(/12 cases have no events in the raw view: "103"/);
+  expect(warning(loaded, "no-events")).toMatch(/12 cases have no events in the raw view\.$/);
+  expect(loaded.warnings.find(({ code }) => code === "no-events").ids[0]).toBe("103");
   expect(warning(loaded, "no-cut-off")).toBeDefined();
   expect(warning(await withEvents({ events: long(), until: 24 }), "no-cut-off")).toBeUndefined();
 });

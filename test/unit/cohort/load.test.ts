@@ -228,7 +228,8 @@ describe("views in other files", () => {
   test("a table is joined on the id, and absent ids are counted", async () => {
     const cohort = await load(base, { id: "id", views: { raw: `${joined(fill(200, (row) => 201 - row))}#e` } });
     expect(cohort.views.raw.columns.map(cells)).toEqual([fill(180, (row) => (row < 2 ? null : row % 50))]);
-    expect(warning(cohort, "unmatched-ids")).toMatch(/2 of the 180 ids.*"p0", "p1"/);
+    expect(warning(cohort, "unmatched-ids")).toMatch(/2 of the 180 ids[^"]*$/);
+    expect(cohort.warnings).toContainEqual(expect.objectContaining({ code: "unmatched-ids", ids: ["p0", "p1"] }));
   });
 
   test("a join that cannot be right is refused", async () => {

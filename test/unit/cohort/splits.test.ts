@@ -75,7 +75,8 @@ describe("sites", () => {
       range(120),
       [{ name: "C", rows: range(178).slice(120) }],
     ]);
-    expect(warning(cohort, "patient-overlap")).toMatch(/2 patients \("0", "1"\)/);
+    expect(warning(cohort, "patient-overlap")).toMatch(/: 2 patients\./);
+    expect(cohort.warnings).toContainEqual(expect.objectContaining({ code: "patient-overlap", ids: ["0", "1"] }));
     expect(planSplits(cohort, OPTIONS).final).toEqual(range(120));
   });
 
@@ -165,7 +166,7 @@ describe("--split", () => {
     );
     const split = { train: range(120), test: range(179).slice(120) };
     expect(planSplits(cohort, OPTIONS)).toEqual({ kind: "given", internal: [split], final: split.train, leftOut: [] });
-    expect(warning(cohort, "patient-overlap")).toMatch(/1 patient \("0"\)/);
+    expect(warning(cohort, "patient-overlap")).toMatch(/: 1 patient\./);
   });
 
   test("the rarer class is that of the training rows", async () => {
