@@ -61,7 +61,11 @@ function sweepTable({ points, raw }: TauSweep, chanceLevel: number): Html {
     notes: points[0].tau <= chanceLevel ? ["* Below the chance level, so not comparable with the rest."] : [],
     columns: ["τ", "Removed", "AUROC", "Log loss"],
     rows: [
-      ...points.map((point) => [`${point.tau}${point.tau <= chanceLevel ? " *" : ""}`, count(point.removed), ...cells(point)]),
+      ...points.map((point) => [
+        `${point.tau}${point.tau <= chanceLevel ? " *" : ""}`,
+        count(point.removed),
+        ...cells(point),
+      ]),
       ["raw alone", "", ...cells(raw)],
     ],
   });

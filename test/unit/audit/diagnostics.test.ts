@@ -72,7 +72,12 @@ describe("end-to-end mode", () => {
     expect(await renderReport(result)).toContain("gradients passing through it");
     const outcome = spec.cohort.outcome.map((label, i) => (i % 3 ? label : 1 - label));
     const flipped = await loadCohort({ ...spec, cohort: { ...spec.cohort, outcome } });
-    const input = { cohort: flipped, split: flipped.split, settings: auditSettingsSchema.parse(settings), purpose: "left-out" };
+    const input = {
+      cohort: flipped,
+      split: flipped.split,
+      settings: auditSettingsSchema.parse(settings),
+      purpose: "left-out",
+    };
     const [fit] = await inlineExecutor(1, () => {}).run("Fitting", fitTask, [{ key: "fold/0", input }]);
     expect(fit.probabilities).toEqual(heldOut[0].probabilities);
   });
