@@ -42,7 +42,7 @@ export function exportModel(saved: SavedModel, name: string, missing: Array<stri
   for (const { step, inputs, output } of stepsOf(saved, name)) {
     const exporter = EXPORTERS.get(step.type);
     if (typeof exporter !== "function") continue;
-    const given = new Map(inputs.map((input) => [input.slice(input.indexOf(":") + 1), values.get(input) ?? input]));
+    const given = inputs.map((input) => values.get(input) ?? input.replace(/^view:/, ""));
     values.set(output, exporter(step as never, { onnx, inputs: given, missing: new MissingCodes(missing) }));
   }
 

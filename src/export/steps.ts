@@ -2,33 +2,32 @@ import type { MissingCodes } from "../cohort/read/numbers.js";
 import type { TableTransform } from "../cohort/table/rules.js";
 import type { DualModel } from "../methods/dual/model.js";
 import { dualNetwork } from "../methods/dual/network.js";
+import { VARIANTS } from "../methods/dual/variants.js";
 import type { Builder } from "./builder.js";
 import { exportTable } from "./table.js";
 
 export interface StepExport {
   onnx: Builder;
-  /** The values that the step reads, in order, each under the role of its view or else its own name. */
-  inputs: Map<string, string>;
+  /** The graph's name for each value that the step reads, in order. For a view, its role. */
+  inputs: string[];
   missing: MissingCodes;
 }
 
 /** Adds a step to the graph, and gives the name of its float32 result. */
 type Exporter = (step: never, context: StepExport) => string;
 
+function exportDual({ config, weights }: DualModel, { onnx, inputs }: StepExport): string {
+  const given = new Map(VARIANTS[config.variant].branches.map((branch, i) => [branch, inputs[i]]));
+  return onnx.network(dualNetwork(config), weights, given, "probabilities");
+}
+
 const FROZEN_MODE =
   "it holds boosted trees, and only neural models can be exported. Audit with --mode end-to-end to get one";
 
 /** For each type of step, its exporter or the reason why it has none. */
 export const EXPORTERS = new Map<string, Exporter | string>([
-  [
-    "table-view",
-    (step: TableTransform, { onnx, inputs, missing }) => exportTable(onnx, step, [...inputs.keys()][0], missing),
-  ],
-  [
-    "dual",
-    ({ config, weights }: DualModel, { onnx, inputs }) =>
-      onnx.network(dualNetwork(config), weights, inputs, "probabilities"),
-  ],
+  ["table-view", (step: TableTransform, { onnx, inputs, missing }) => exportTable(onnx, step, inputs[0], missing)],
+  ["dual", exportDual],
   ["events-view", "it reads an events view, and an ONNX file cannot summarise a long table of events"],
   ["sccr", FROZEN_MODE],
   ["ensemble", FROZEN_MODE],
