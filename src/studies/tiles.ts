@@ -65,7 +65,7 @@ const TABLES: Array<{ title: string; measures: Measure[] }> = [
 const NOTES = [
   "Simulated images. Each cell is the mean ± standard deviation over seeds; a seed draws both the pairs and the starting weights.",
   "The label is [A + F1·F2 > 0]. Removal should take A and S out of the residual, and leave F1 and F2.",
-  "With equal variances, no model that knows A only through its expert proxy can pass an AUROC of 0.981. A higher one means that A still leaks, whatever the probes find.",
+  "With equal variances, no model that knows A only through its expert proxy can pass an AUROC of 0.981. One that is higher by more than its sampling error, about 0.002, means that A still leaks, whatever the probes find.",
   "This is a reconstruction, with small CNNs on 32 px images. The paper fine-tunes EfficientNetV2-S at 64 px.",
 ];
 
