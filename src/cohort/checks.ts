@@ -35,7 +35,7 @@ function sizeWarnings(cohort: Cohort, rows: Int32Array): Warning[] {
 function viewFindings(cohort: Cohort, role: string, rows: Int32Array): Warning[] {
   const view = cohort.views[role];
   const transform = fitView(view, rows);
-  if (!featureInfo(transform).length) {
+  if (view.kind !== "images" && !featureInfo(transform).length) {
     throw new UserError(
       `Nothing in the ${role} view (${view.source}) varies between the training rows: its columns are constant, empty, or have no repeated category.`,
     );

@@ -1,4 +1,5 @@
 import type { Warning } from "../base/errors.js";
+import type { ImageSet } from "./images/view.js";
 import type { EventsSource } from "./spec.js";
 
 /** NaN is missing. */
@@ -46,7 +47,15 @@ export interface EventsView {
   extra: Column[];
 }
 
-export type View = TableView | EventsView;
+/** Pictures or volumes, as paths. `readSlices` gives their pixels. */
+export interface ImageView extends ImageSet {
+  kind: "images";
+  source: string;
+  /** Columns of the cohort that join the view, such as `--score`. */
+  extra: Column[];
+}
+
+export type View = TableView | EventsView | ImageView;
 
 /** Cases without labels: all that a saved model needs. Large arrays are shared with workers, not copied. */
 export interface Cases {

@@ -1,6 +1,7 @@
 import { UserError } from "../base/errors.js";
 import type { Cases, CategoricalColumn, View } from "./cohort.js";
 import { planEventsView } from "./events/load.js";
+import { planImageView } from "./images/load.js";
 import { KEY_MISSING } from "./read/numbers.js";
 import type { ColumnReader } from "./read/read-columns.js";
 import type { ViewSource } from "./spec.js";
@@ -33,10 +34,11 @@ export function requireFilled(
 async function planView(source: ViewSource, request: ViewRequest): Promise<PendingView> {
   const view = parseView(source);
   const { shape, role, cohort } = request;
-  if (shape && (shape.reading !== undefined) !== (view.kind === "events")) {
-    const form = shape.reading ? "events:PATH" : "columns or file:PATH";
+  if (shape && (!shape.reading === (view.kind === "events") || !shape.settings === (view.kind === "images"))) {
+    const form = shape.reading ? "events:PATH" : shape.settings ? `${shape.settings.region}:` : "columns or file:PATH";
     throw new UserError(`The ${role} view of ${cohort.table.name} must be of the same kind as the study's: ${form}.`);
   }
+  if (view.kind === "images") return planImageView(view.text, request);
   return view.kind === "events" ? planEventsView(view.text, view.options, request) : planTableView(view, request);
 }
 

@@ -2,6 +2,7 @@ import { UserError, type Warning } from "../base/errors.js";
 import type { Features } from "../linalg/features.js";
 import type { View } from "./cohort.js";
 import { type EventsTransform, eventsKind } from "./events/kind.js";
+import { type ImageTransform, imageKind } from "./images/kind.js";
 import { tableKind } from "./table/kind.js";
 import type { TableTransform } from "./table/rules.js";
 import type { FeatureInfo, ViewKind } from "./view-kind.js";
@@ -9,11 +10,12 @@ import type { FeatureInfo, ViewKind } from "./view-kind.js";
 export type { FeatureInfo };
 
 /** The preprocessing of one view, as fitted on training rows. */
-export type ViewTransform = TableTransform | EventsTransform;
+export type ViewTransform = TableTransform | EventsTransform | ImageTransform;
 
 const KINDS: Record<View["kind"], ViewKind<View, ViewTransform>> = {
   table: tableKind,
   events: eventsKind,
+  images: imageKind,
 };
 
 export function kindOf(view: View): ViewKind<View, ViewTransform> {

@@ -1,5 +1,5 @@
 import type { Warning } from "../base/errors.js";
-import type { Column, EventsView, View } from "./cohort.js";
+import type { Column, EventsView, ImageView, View } from "./cohort.js";
 import type { MissingCodes } from "./read/numbers.js";
 import type { ColumnReader } from "./read/read-columns.js";
 
@@ -8,6 +8,8 @@ export interface ViewShape {
   columns?: Array<Pick<Column, "name" | "kind">>;
   extra?: Array<Pick<Column, "name">>;
   reading?: EventsView["reading"];
+  settings?: ImageView["settings"];
+  channels?: ImageView["channels"];
 }
 
 /** All that is needed to load one view for the rows of one cohort file. */

@@ -1,5 +1,6 @@
 import { UserError } from "../base/errors.js";
 import type { Matrix } from "../linalg/matrix.js";
+import { isImageSource } from "./images/options.js";
 import type { EventsSource, ViewSource } from "./spec.js";
 
 export type ParsedView =
@@ -7,6 +8,7 @@ export type ParsedView =
   /** `part` is what follows `#`: columns of a table, or the name of a tensor. */
   | { kind: "file"; text: string; path: string; part?: string }
   | { kind: "matrix"; text: string; matrix: Matrix | number[][] }
+  | { kind: "images"; text: string }
   | { kind: "events"; text: string; options: EventsSource };
 
 const FILE_VIEW = /^file:(?:(.+\.(?:csv|tsv|txt|gz|xlsx|parquet|safetensors))#(.+)|(.*))$/is;
@@ -21,6 +23,7 @@ export function parseView(source: ViewSource): ParsedView {
     const file = FILE_VIEW.exec(source);
     if (file) return { kind: "file", text: source, path: file[1] ?? file[3], part: file[2] };
     if (source.startsWith("events:")) return parseView({ events: source.slice("events:".length) });
+    if (isImageSource(source)) return { kind: "images", text: source };
     return { kind: "columns", text: source, patterns: source };
   }
   if (Array.isArray(source)) {

@@ -62,7 +62,7 @@ export function pathsIn(study: Sources): string[] {
 
 /** Such a view has neither a path nor column names. */
 function isInMemory(view: ViewSource): boolean {
-  return parseView(view).kind !== "columns" && pathsIn({ raw: view as Sources["raw"] }).length === 0;
+  return !["columns", "images"].includes(parseView(view).kind) && pathsIn({ raw: view as Sources["raw"] }).length === 0;
 }
 
 /** Data that was given in memory is left out: saving a run must not copy patients' records unasked. */

@@ -5,7 +5,7 @@ import { openDelimited } from "./delimited.js";
 import { openFile } from "./files.js";
 import { LIMITS } from "./limits.js";
 import { openMemory } from "./memory.js";
-import { type Table, tidy } from "./table.js";
+import { type OpenOptions, type Table, tidy } from "./table.js";
 
 /** Opens a table of any format, told by its first bytes. `hints` are names that its header should have. */
 export async function openTable(
@@ -15,6 +15,10 @@ export async function openTable(
 ): Promise<Table> {
   const options = { hints: hints.flatMap((hint) => (hint ? [tidy(hint)] : [])), rowLimit };
   if (typeof source !== "string") return openMemory(source, options);
+  return Object.assign(await openByFormat(source, options), { path: source });
+}
+
+async function openByFormat(source: string, options: OpenOptions): Promise<Table> {
   const file = await openFile(source);
   if (file.magic.startsWith("PK\x03\x04")) return (await import("./workbook.js")).openWorkbook(file, options);
   if (file.magic.startsWith("PAR1\x15")) return (await import("./parquet.js")).openParquet(file, options);

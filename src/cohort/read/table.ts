@@ -11,6 +11,8 @@ export interface CellSink {
 export interface Table {
   /** For messages. */
   name: string;
+  /** The file that it was read from. */
+  path?: string;
   header: string[];
   /** No fewer than its rows. */
   capacity: number;

@@ -115,7 +115,7 @@ async function joinedColumns(path: string, patterns: string, request: ViewReques
 }
 
 async function sourceColumns(
-  view: Exclude<ParsedView, { kind: "events" }>,
+  view: Exclude<ParsedView, { kind: "events" | "images" }>,
   request: ViewRequest,
 ): Promise<PendingColumns> {
   if (view.kind === "columns")
@@ -127,7 +127,7 @@ async function sourceColumns(
 
 /** A view made of the cohort file's columns, a joined table or an array. What those lack comes from the cohort file. */
 export async function planTableView(
-  view: Exclude<ParsedView, { kind: "events" }>,
+  view: Exclude<ParsedView, { kind: "events" | "images" }>,
   request: ViewRequest,
 ): Promise<PendingView> {
   const { cohort, shape, extra } = request;

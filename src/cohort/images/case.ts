@@ -1,0 +1,98 @@
+import { UserError } from "../../base/errors.js";
+import { alignLesion } from "./align.js";
+import { lesionOf } from "./mask.js";
+import { type ReadOptions, readScan } from "./open.js";
+import { type Planes, planesOf } from "./planes.js";
+import type { Scan } from "./scan.js";
+import type { ImageCase, ImageSettings } from "./view.js";
+
+/** One slice, with the area and the bounds of its lesion in pixels. `right` and `bottom` are one past the last. */
+export interface Slice {
+  index: number;
+  area: number;
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+/** The files of one case, decoded and aligned. */
+export interface OpenCase {
+  /** In a mask view, the mask. */
+  scan: Scan;
+  /** 1 inside the mask, stored like `scan`. */
+  lesion?: Uint8Array;
+  resampled: boolean;
+  planes: Planes;
+  slices: Slice[];
+}
+
+/** Several faults of one case, each a sentence. */
+export class CaseError extends UserError {
+  constructor(readonly faults: string[]) {
+    super(faults.join(" "));
+  }
+}
+
+/** The largest first. */
+function largestSlices(lesion: Uint8Array, { shape, steps, first }: Planes, count: number): Slice[] {
+  const slices: Slice[] = [];
+  for (let index = 0; index < shape[2]; index++) {
+    const slice = { index, area: 0, left: shape[0], top: shape[1], right: 0, bottom: 0 };
+    for (let y = 0; y < shape[1]; y++) {
+      for (let x = 0, at = first + index * steps[2] + y * steps[1]; x < shape[0]; x++, at += steps[0]) {
+        if (!lesion[at]) continue;
+        slice.area++;
+        slice.left = Math.min(slice.left, x);
+        slice.right = Math.max(slice.right, x + 1);
+        slice.top = Math.min(slice.top, y);
+        slice.bottom = y + 1;
+      }
+    }
+    if (slice.area) slices.push(slice);
+  }
+  return slices.sort((a, b) => b.area - a.area).slice(0, count);
+}
+
+/** Evenly spaced, and away from the two ends. */
+function spreadSlices({ shape: [right, bottom, depth] }: Planes, most: number): Slice[] {
+  const count = Math.min(most, depth);
+  return Array.from({ length: count }, (_, at) => {
+    const index = Math.floor(((at + 1) * depth) / (count + 1));
+    return { index, area: 0, left: 0, top: 0, right, bottom };
+  });
+}
+
+export async function openCase(
+  files: Pick<ImageCase, "image" | "mask">,
+  settings: ImageSettings,
+  { hash, longest }: ReadOptions = {},
+): Promise<OpenCase> {
+  const faults: string[] = [];
+  const read = async (path: string | undefined, options: ReadOptions): Promise<Scan | undefined> => {
+    try {
+      return path === undefined ? undefined : await readScan(path, options);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      faults.push(error.message);
+    }
+  };
+  const image = await read(files.image, { hash, longest: files.mask ? undefined : longest });
+  const mask = await read(files.mask, { hash });
+  if (faults.length) throw new CaseError(faults);
+  const scan = (image ?? mask) as Scan;
+  const planes = planesOf(scan);
+  if (!mask || !files.mask) return { scan, planes, resampled: false, slices: spreadSlices(planes, settings.slices) };
+  const drawn = lesionOf(mask, files.mask, settings.label);
+  const { lesion, resampled } = image
+    ? alignLesion(drawn, mask, image, files.mask)
+    : { lesion: drawn, resampled: false };
+  const slices = largestSlices(lesion, planes, settings.slices);
+  if (settings.region === "rim" && slices[0].area === planes.shape[0] * planes.shape[1])
+    throw new UserError(`The mask ${files.mask} fills its image, which leaves no rim.`);
+  if (settings.width?.unit === "mm" && !planes.pixel)
+    throw new UserError(
+      `${files.image} does not say how large its pixels are. Give the rim's width in pixels, as in #width=8px.`,
+    );
+  return { scan, lesion, resampled, planes, slices };
+}

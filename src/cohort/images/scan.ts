@@ -1,0 +1,50 @@
+import { checkLimit } from "../read/limits.js";
+
+export type Triple = [number, number, number];
+export type Samples = Uint8Array | Uint16Array | Float32Array;
+
+/** From voxel indices to millimetres right, anterior and superior: the step along each axis, then the origin. */
+export type Affine = [Triple, Triple, Triple, Triple];
+
+export interface Grid {
+  /** Columns, rows and slices as stored. */
+  shape: Triple;
+  /** Millimetres between voxels, where the file says. */
+  spacing: Triple | null;
+  affine: Affine | null;
+}
+
+/** A decoded picture or volume. */
+export interface Scan extends Grid {
+  channels: 1 | 3;
+  /** Channels vary fastest, then columns, rows and slices. Slopes and intercepts are applied. */
+  values: Samples;
+  /** 0 to 255 as it should be shown; Hounsfield units; some other scale; or not stated, as in NIfTI. */
+  scale: "display" | "hounsfield" | "arbitrary" | "unstated";
+  /** Low values are to be shown as white. */
+  inverted?: boolean;
+}
+
+/** 512 × 512 × 512, or a colour photograph of 44 megapixels. */
+export const MOST_SAMPLES = 2 ** 27;
+
+/** Called with the header's figures, before any pixel is decoded. */
+export function checkSize(path: string, shape: number[], channels = 1): void {
+  const samples = shape.reduce((product, length) => product * length, channels);
+  checkLimit(`${path} (${shape.join(" × ")})`, samples, MOST_SAMPLES, "pixel values");
+}
+
+export function voxelCount({ shape }: Grid): number {
+  return shape[0] * shape[1] * shape[2];
+}
+
+/** Many grey pictures are saved with three equal channels. */
+export function withoutFalseColour(scan: Scan): Scan {
+  const { values, channels } = scan;
+  if (channels === 1) return scan;
+  for (let at = 0; at < values.length; at += 3)
+    if (values[at] !== values[at + 1] || values[at] !== values[at + 2]) return scan;
+  const grey = values.slice(0, values.length / 3);
+  for (let at = 0; at < grey.length; at++) grey[at] = values[3 * at];
+  return { ...scan, channels: 1, values: grey };
+}

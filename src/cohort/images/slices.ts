@@ -1,0 +1,54 @@
+import { createHash } from "node:crypto";
+import { UserError } from "../../base/errors.js";
+import { openCase } from "./case.js";
+import { cropOf } from "./crop.js";
+import { blackAndWhite } from "./intensity.js";
+import type { ImageSet } from "./view.js";
+
+/** Raised whenever the same files and settings come to give other pixels. */
+const PIXELS_VERSION = 1;
+
+/** Names the pixels of one case by its files' contents and the view's settings, for caches of anything made from them. */
+export function slicesKey({ settings, channels, cases }: ImageSet, row: number, size: number): string {
+  const { region, slices, label, width, window } = settings;
+  const recipe = [PIXELS_VERSION, cases[row].hash, region, slices, label, width, window, channels, size];
+  return createHash("sha256").update(JSON.stringify(recipe)).digest("hex");
+}
+
+/** As `readSlices`, from 0 to 255. */
+export async function readSliceBytes(
+  { settings, channels, cases }: ImageSet,
+  row: number,
+  size: number,
+): Promise<Uint8Array> {
+  const files = cases[row];
+  const bytes = new Uint8Array(files.slices * channels * size * size);
+  if (!files.slices) return bytes;
+  const open = await openCase(files, settings, { longest: 2 * size });
+  if (open.slices.length !== files.slices) throw new UserError(`${files.mask ?? files.image} changed during the run.`);
+  const ends = settings.region === "mask" ? undefined : blackAndWhite(open, settings.window);
+  let next = 0;
+  for (const slice of open.slices) {
+    const { kept, shades, square } = cropOf(open, slice, settings);
+    for (let channel = 0; channel < channels; channel++) {
+      const picture = ends ? shades(ends, channels === 3 ? channel : undefined) : new Float32Array(kept as Uint8Array);
+      if (kept) for (let at = 0; at < picture.length; at++) picture[at] *= kept[at];
+      for (const value of square(picture, size)) bytes[next++] = Math.round(255 * value);
+    }
+  }
+  return bytes;
+}
+
+export function toUnitRange(bytes: Uint8Array): Float32Array {
+  const values = new Float32Array(bytes.length);
+  for (let at = 0; at < bytes.length; at++) values[at] = bytes[at] / 255;
+  return values;
+}
+
+/**
+ * One case as slices × channels × `size` × `size` values from 0 to 1, the slice with the largest lesion first. Shapes
+ * are true to the patient, with 0 as padding. The result depends on nothing but the case's files and the view's settings.
+ */
+export async function readSlices(view: ImageSet, row: number, size: number): Promise<Float32Array> {
+  return toUnitRange(await readSliceBytes(view, row, size));
+}
