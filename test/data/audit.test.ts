@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { strToU8, zipSync } from "fflate";
@@ -25,6 +26,46 @@ test("ICU: the first day's measurements add signal to age, SAPS and SOFA", () =>
   expect(result.verdict.answer).toBe("adds-signal");
   expect(models.expert.auroc.estimate).toBeGreaterThanOrEqual(0.685);
   expect(models["expert+residual"].auroc.estimate).toBeGreaterThanOrEqual(0.815);
+});
+
+describe("ICU, end to end", () => {
+  const FLAGS = "--id stay_id --label died --expert age,saps,sofa --mode end-to-end --no-diagnostics";
+  const cohort = join(DATA, "icu/cohort.csv");
+  const aurocOf = (result, model) => result.evaluations[0].models[model].auroc.estimate;
+
+  test("the residual model keeps up with the raw-only model", () => {
+    const { result } = audit(cohort, `${FLAGS} --raw raw_*`);
+    expect(result.verdict.answer).toBe("adds-signal");
+    expect(aurocOf(result, "expert+residual")).toBeGreaterThanOrEqual(0.79);
+    expect(aurocOf(result, "expert+residual")).toBeGreaterThanOrEqual(aurocOf(result, "raw") - 0.015);
+  });
+
+  test.each(["mlp", "transformer"])("the %s learns from the events", (encoder) => {
+    const { result } = audit(cohort, `${FLAGS} --raw events:${DATA}/icu/events.csv.gz --encoder ${encoder} --folds 2`);
+    expect(result.network.encoders.raw).toBe(encoder);
+    expect(result.evaluations[0].aurocGains.residual.low).toBeGreaterThan(0);
+  });
+
+  test("the official download runs from a study file alone", () => {
+    const folder = newFolder();
+    execFileSync("tar", ["-xzf", join(DATA, "icu/official/set-a.tar.gz"), "-C", folder]);
+    const study = [
+      `cohort: ${join(DATA, "icu/official/Outcomes-a.txt")}`,
+      "id: RecordID",
+      "label: In-hospital_death",
+      "missing: [-1]",
+      "expert: [SAPS-I, SOFA]",
+      'raw: { events: set-a, until: "24:00" }',
+      "mode: end-to-end",
+      "diagnostics: false",
+      "folds: 2",
+      "out: run",
+    ];
+    writeFileSync(join(folder, "study.yaml"), study.join("\n"));
+    const { status, stdout, stderr } = twoview(["run", join(folder, "study.yaml"), "--json"]);
+    expect(status, stderr).toBe(0);
+    expect(JSON.parse(stdout).verdict.answer).toBe("adds-signal");
+  });
 });
 
 test("readmission: 99,343 encounters, grouped by patient, with code columns", () => {

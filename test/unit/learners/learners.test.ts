@@ -8,17 +8,8 @@ import { fitLinear, linearScores } from "../../../src/methods/learners/linear.js
 import { fitSmooth, smoothScores } from "../../../src/methods/learners/smooth.js";
 import { fitTrees, treeScores } from "../../../src/methods/learners/trees.js";
 import { sigmoid } from "../../../src/stats/logistic.js";
-
-const context = { seed: 1, check() {} };
-
-function draw(rows, width, truth, seed) {
-  const random = new Random(seed);
-  const columns = Array.from({ length: width }, () => Float32Array.from({ length: rows }, () => random.normal()));
-  const scores = Float32Array.from({ length: rows }, (_, i) => truth(columns.map((column) => column[i])));
-  const labels = Int32Array.from(scores, (score) => Number(random.uniform() < sigmoid(score)));
-  const folds = labels.map((_, i) => i % 3);
-  return { features: { rows, columns }, scores, labels, targets: Float32Array.from(labels), folds, loss: "logistic" };
-}
+import { context } from "../../support/matrices.js";
+import { draw } from "../../support/problems.js";
 
 const squaredError = (a, b) => mean(a.map((value, i) => (value - b[i]) ** 2));
 
