@@ -68,7 +68,7 @@ function addAudit(program: Command): void {
     .optionsGroup("With --mode end-to-end:")
     .option("--encoder <kind>", "the raw view's encoder: mlp or transformer (default: mlp)", once)
     .option("--expert-encoder <kind>", "the expert view's encoder (default: mlp)", once)
-    .option("--guard <weight>", "penalise nonlinear leakage into the residual by HSIC; try 1 (default: 0)", number);
+    .option("--guard <weight>", "penalise nonlinear leakage into the residual by HSIC; try 5 (default: 0)", number);
   addRecipeFlags(command);
   addRunFlags(command, "twoview-audit")
     .addHelpText("after", VIEWS)
