@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { UserError } from "../../../base/errors.js";
+import { readSignature, type Signature } from "../../../runtime/signature.js";
+import { type Pixels, parseSettings } from "./frozen.js";
+
+const IMAGENET = { size: 224, mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225] };
+const IMAGENET_GREY = { size: 224, mean: [0.449], std: [0.226] };
+
+const settingsSchema = z.strictObject({
+  size: z.int().min(1).optional(),
+  mean: z.array(z.number()).optional(),
+  std: z.array(z.number().positive()).optional(),
+  output: z.string().optional(),
+});
+
+export interface OnnxConfig extends Pixels {
+  input: string;
+  output: string;
+  /** The file accepts no other size. */
+  fixedSize: boolean;
+  /** No settings gave the mean and deviation, so they are ImageNet's. */
+  assumed: boolean;
+}
+
+function signatureOf(model: Uint8Array, file: string): Signature {
+  try {
+    const signature = readSignature(model);
+    if (signature.outputs.length > 0) return signature;
+  } catch {}
+  throw new UserError(`${file} is not a complete ONNX file.`);
+}
+
+/** How to feed an ONNX image encoder: from its own shapes, and from the JSON file of settings beside it, if any. */
+export function parseOnnxConfig(model: Uint8Array, file: string, json?: { text: string; file: string }): OnnxConfig {
+  const settings = json ? parseSettings(settingsSchema, json.text, json.file) : {};
+  const { inputs, outputs } = signatureOf(model, file);
+  const [batch, channels = 3, height, width] = inputs[0]?.dims ?? [];
+  const fits = (batch ?? 1) === 1 && [1, 3].includes(channels) && height === width;
+  if (inputs.length !== 1 || inputs[0].dims.length !== 4 || !inputs[0].isFloat || !fits) {
+    const found = inputs.map(({ name, dims }) => `${name} [${dims.map((size) => size ?? "any").join(", ")}]`);
+    throw new UserError(
+      `${file} must have one float32 input of square images, [1 or any, 1 or 3 channels, size, size]. It has ${found.join(" and ") || "none"}.`,
+    );
+  }
+  const usual = channels === 3 ? IMAGENET : IMAGENET_GREY;
+  const { size = usual.size, mean = usual.mean, std = usual.std } = settings;
+  if (mean.length !== channels || std.length !== channels) {
+    throw new UserError(`${json?.file}: mean and std need one number for each of the ${channels} channels.`);
+  }
+  const { output = (outputs.find(({ dims }) => dims.length === 2) ?? outputs[0]).name } = settings;
+  if (!outputs.some(({ name }) => name === output)) {
+    throw new UserError(`${file} has no output "${output}". It has ${outputs.map(({ name }) => name).join(", ")}.`);
+  }
+  const assumed = !(settings.mean && settings.std);
+  return { input: inputs[0].name, output, size: height ?? size, mean, std, fixedSize: height !== undefined, assumed };
+}
