@@ -9,6 +9,7 @@ export type { MatrixInput } from "./methods/removal/input.js";
 export { applySccr, type SccrOperator } from "./methods/removal/operator.js";
 export { fitSccr, type SccrOptions } from "./methods/removal/sccr.js";
 export { type AuditOptions, audit } from "./run/audit.js";
+export { type FuseOptions, fuse } from "./run/fuse.js";
 export type { Prediction, PredictOptions } from "./run/predict.js";
 export { type HeldOutRow, loadRun, type Run } from "./run/run.js";
 export type { Interval } from "./stats/interval.js";

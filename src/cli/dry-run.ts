@@ -16,6 +16,8 @@ export function describeDryRun(run: DryRun): string {
     ["Held out", splitsOf(run)],
     ["Left out", listed(run.leftOut, MOST_GROUPS_SHOWN)],
     ["External", groups(run.external)],
+    ["Methods", run.candidates?.join(", ") ?? ""],
+    ["Lacking", groups(Object.entries(run.lacking ?? {}).flatMap(([name, rows]) => (rows ? [{ name, rows }] : [])))],
   ];
   return [
     `${counted(run.rows, "row")} of ${counted(run.patients, "patient")}\n${plainTable(facts.filter(([, fact]) => fact))}`,

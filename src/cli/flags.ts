@@ -43,7 +43,7 @@ function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
-function joined(text: string, earlier: string | undefined): string {
+export function joined(text: string, earlier: string | undefined): string {
   return earlier === undefined ? text : `${earlier},${text}`;
 }
 

@@ -8,6 +8,7 @@ import {
   addRecipeFlags,
   addRunFlags,
   addWorkersFlag,
+  joined,
   missingFlag,
   number,
   once,
@@ -27,7 +28,7 @@ function examples(...lines: string[]): string {
 /** Each action imports its command only when it runs, which keeps `--help` quick. */
 export function createProgram(): Command {
   const program = new Command("twoview")
-    .description("Find out whether raw data predicts anything that expert features do not.")
+    .description("Test what raw data adds to expert features, or fuse two sources for use at another hospital.")
     .version(VERSION)
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error:/, "Error:"))) })
@@ -37,7 +38,7 @@ export function createProgram(): Command {
       "after",
       examples("demo", "audit cohort.csv --label died --expert age,saps --raw 'raw_*'", "audit --help"),
     );
-  for (const add of [addAudit, addPredict, addExport, addRun, addReport, addDemo, addReproduce]) add(program);
+  for (const add of [addAudit, addFuse, addPredict, addExport, addRun, addReport, addDemo, addReproduce]) add(program);
   return program;
 }
 
@@ -84,6 +85,44 @@ function addAudit(program: Command): void {
     .action(async (cohort, flags) => (await import("./commands/audit.js")).auditCommand(cohort, flags));
 }
 
+function addFuse(program: Command): void {
+  const command = program
+    .command("fuse")
+    .description("combine two sources into the model most likely to hold at another site")
+    .argument("<cohort>", "a table with a row for each case: CSV, TSV, their gzip, XLSX or Parquet")
+    .optionsGroup("The question:")
+    .requiredOption("--label <column>", "the outcome: two or more classes", once)
+    .requiredOption("--first <view>", "one source; the more trusted, if there is one", once)
+    .requiredOption("--second <view>", "the other source", once);
+  addCohortFlags(command)
+    .optionsGroup("The methods:")
+    .option(
+      "--compare <methods|all>",
+      "further methods to fit and choose from: irm,vrex,groupdro,coral,multiood",
+      joined,
+    )
+    .option("--ablate", "also fit ACC-CRL with each of its parts switched off")
+    .option("--environment <column>", "groups to train and choose across, instead of the sites", once)
+    .option("--bootstraps <count>", "patient resamples behind each interval (default: 1000)", number)
+    .option("--seed <integer>", "fixes folds, fits and resamples (default: 1)", number)
+    .optionsGroup("Training:")
+    .option("--first-encoder <kind>", "mlp or transformer (default: mlp)", once)
+    .option("--second-encoder <kind>", "mlp or transformer (default: mlp)", once)
+    .option("--oversample", "repeat the training rows of the rarer classes");
+  addRunFlags(addRecipeFlags(command), "twoview-fuse")
+    .addHelpText("after", VIEWS)
+    .addHelpText(
+      "after",
+      examples(
+        "fuse heart.csv --label disease --first 'clinic_*' --second 'test_*' \\\n" +
+          "      --site hospital --leave-one-site-out",
+        "fuse pet.csv --id case --label response --first file:pet.npy --second file:ct.npy \\\n" +
+          "      --site centre --external north --compare all --ablate",
+      ),
+    )
+    .action(async (cohort, flags) => (await import("./commands/fuse.js")).fuseCommand(cohort, flags));
+}
+
 function addPredict(program: Command): void {
   const command = program
     .command("predict")
@@ -92,9 +131,11 @@ function addPredict(program: Command): void {
     .argument("<cohort>", "the new cases; columns are matched by name, and no label is needed")
     .option("--out <file>", "the CSV file to write (default: standard output)", once)
     .option("--force", "replace that file even if it holds something other than predictions")
-    .option("--model <name>", "expert, raw, expert+raw or expert+residual (default: expert+residual)", once)
+    .option("--model <name>", "one of the run's models (default: expert+residual, or selected)", once)
     .option("--expert <view>", "where the new cases' expert view is", once)
     .option("--raw <view>", "where the new cases' raw view is", once)
+    .option("--first <view>", "where the new cases' first source is", once)
+    .option("--second <view>", "where the new cases' second source is", once)
     .option("--id <column>", "the id column, if it differs from the run's", once)
     .addOption(missingFlag("values that mean missing, if they differ from the run's"));
   addOutputFlags(command, "print the predictions as JSON")
@@ -126,8 +167,8 @@ function addRun(program: Command): void {
   const command = program
     .command("run")
     .description("run a study file, or repeat a run from its study.yaml")
-    .argument("<study>", "a YAML file with the flags of audit as keys; its paths start from its own folder");
-  addRunFlags(command, "twoview-audit")
+    .argument("<study>", "a YAML file with the flags of audit or fuse as keys; its paths start from its own folder");
+  addRunFlags(command, "twoview-audit or twoview-fuse")
     .addHelpText("after", examples("run study.yaml --dry-run", "run twoview-audit/study.yaml --out again"))
     .action(async (study, flags) => (await import("./commands/run.js")).runCommand(study, flags));
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { conduct } from "../run/audit.js";
+import { conduct } from "../run/conduct.js";
 import { dryRun } from "../run/dry-run.js";
 import { checkDestination, saveRun } from "../run/saved-run.js";
 import type { Study } from "../run/study.js";
@@ -19,7 +19,7 @@ export interface Presentation {
   note?: string;
 }
 
-/** What `audit`, `run` and `demo` share once each has its study. */
+/** What `audit`, `fuse`, `run` and `demo` share once each has its study. */
 export async function runStudy(study: Study, flags: RunFlags, presentation: Presentation = {}): Promise<void> {
   const { defaultFolder = `twoview-${study.kind}`, cohortCopy, note } = presentation;
   const saving = { force: flags.force, cohortCopy };

@@ -1,6 +1,7 @@
 import { counted } from "../cohort/wording.js";
 import type { Evaluation, ModelScores, Result } from "../evaluation/result.js";
 import { answerOf } from "../report/answer.js";
+import { primary } from "../report/fuse/models.js";
 import type { Interval } from "../stats/interval.js";
 import { plainTable, wrap } from "./terminal.js";
 
@@ -13,11 +14,12 @@ const GAIN_OF = new Map<string, "raw" | "residual">([
 export function summaryOf(result: Result): string {
   const { headline, details } = answerOf(result);
   const [internal, ...others] = result.evaluations;
+  const [models, sites] = result.kind === "audit" ? [modelTable, siteTable] : [fusionTable, fusionSiteTable];
   return [
     wrap(result.verdict ? `${headline} [${result.verdict.answer}]` : headline),
     details.map((detail) => wrap(detail)).join("\n"),
-    `${counted(internal.patients, "held-out patient")}, with 95% intervals:\n${modelTable(internal)}`,
-    others.length > 0 && `Sites that the models never saw:\n${siteTable(others)}`,
+    `${counted(internal.patients, "held-out patient")}, with 95% intervals:\n${models(internal)}`,
+    others.length > 0 && `Sites that the models never saw:\n${sites(others)}`,
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -41,6 +43,29 @@ function siteTable(evaluations: Evaluation[]): string {
     withBounds(gains?.raw, 4),
   ]);
   return plainTable([["Site", "Patients", "AUROC, expert → expert+raw", "Gain (nats)"], ...rows]);
+}
+
+function fusionTable(evaluation: Evaluation): string {
+  const { models, overSingle } = primary(evaluation);
+  const rows = Object.entries(models).map(([name, { auroc, logLoss }]) => [
+    name,
+    withBounds(auroc, 3),
+    point(logLoss, 4),
+    withBounds(overSingle?.[name].auroc, 3),
+  ]);
+  return plainTable([["Model", "AUROC", "Log loss", "AUROC over best single source"], ...rows]);
+}
+
+function fusionSiteTable(evaluations: Evaluation[]): string {
+  const rows = evaluations
+    .map(primary)
+    .map(({ name, kind, patients, models }) => [
+      `${name} (${kind})`,
+      patients.toLocaleString("en-US"),
+      withBounds(models.selected.auroc, 3),
+      ...["first", "second", "concat", "acc-crl"].map((model) => point(models[model].auroc, 3)),
+    ]);
+  return plainTable([["Site", "Patients", "AUROC, selected", "first", "second", "concat", "acc-crl"], ...rows]);
 }
 
 function point(interval: Interval | null | undefined, digits: number): string {

@@ -63,7 +63,7 @@ export interface Cases {
   /** The name of the id column, or "row" where rows are numbered from 1. */
   idColumn: string;
   ids: string[];
-  /** By role: "expert" and "raw". */
+  /** By role: "expert" and "raw", or "first" and "second". */
   views: Record<string, View>;
   warnings: Warning[];
 }
@@ -79,6 +79,8 @@ export interface Cohort extends Cases {
   patients: Int32Array;
   /** `--site`. Rows of an external file without that column have the file's name as their site. */
   sites: CategoricalColumn | null;
+  /** `--environment`, where it stands in for the sites in training. */
+  environments?: CategoricalColumn;
   /** `--score` as it stands. It is also a column of the expert view. */
   score: NumericColumn | null;
   /** The rows that are not external. */

@@ -39,6 +39,10 @@ export function lengthOf(column: Column): number {
   return column.kind === "numeric" ? column.values.length : column.codes.length;
 }
 
+export function isFilled(column: Column, row: number): boolean {
+  return column.kind === "numeric" ? !Number.isNaN(column.values[row]) : column.codes[row] >= 0;
+}
+
 export function countMissing(column: Column): number {
   const cells = column.kind === "numeric" ? column.values : column.codes;
   let count = 0;

@@ -26,6 +26,7 @@ export async function loadCases(spec: CasesSpec, transforms: Record<string, View
     views: Object.fromEntries(Object.keys(transforms).map((role) => [role, spec.views[role] ?? "*"])),
     shapes: transforms,
     missing: new MissingCodes(spec.missing),
+    mayLack: spec.mayLack,
     reserved: new Map(),
     categorical: () => new Set(),
   });

@@ -40,6 +40,11 @@ function siteColumn({ site, name, rows }: Part): CategoricalColumn {
   return site ?? { kind: "categorical", name: "site", codes: new Int32Array(rows), levels: [name ?? ""] };
 }
 
+/** External files need none, since they are never trained on. */
+function environmentColumn({ environment, rows }: Part): CategoricalColumn {
+  return environment ?? { kind: "categorical", name: "", codes: new Int32Array(rows).fill(-1), levels: [] };
+}
+
 /** Reads and checks a cohort. Large arrays are in shared memory, so posting the result to a worker copies little. */
 export async function loadCohort(spec: CohortSpec): Promise<Cohort> {
   const { parts, externalSites } = await readParts(spec);
@@ -71,6 +76,7 @@ export async function loadCohort(spec: CohortSpec): Promise<Cohort> {
     ...encodeLabels(stackCategories(each((part) => part.label)), train.rows, spec.positive, warnings),
     patients: main.patient ? stackCategories(each((part) => part.patient)).codes : sharedCopy(range(rows)),
     sites: main.site ? stackCategories(each(siteColumn)) : null,
+    ...(main.environment && { environments: stackCategories(each(environmentColumn)) }),
     score: main.score ? stackNumbers(each<NumericColumn>((part) => part.score)) : null,
     development: test ? sharedCopy(unite([train, test])) : train.rows,
     split: test ? { train: train.rows, test: test.rows } : null,

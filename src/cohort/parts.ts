@@ -26,6 +26,7 @@ export interface Part extends Cases {
   /** Who each row is: `--patient`, or else `--id`. */
   patient?: CategoricalColumn;
   site?: CategoricalColumn;
+  environment?: CategoricalColumn;
   split?: CategoricalColumn;
   score?: NumericColumn;
 }
@@ -63,7 +64,11 @@ async function readPart(spec: CohortSpec, missing: MissingCodes, main?: Part): P
   const patient = key(spec.patient, "--patient");
   const site = main && !reader.has(spec.site ?? "") ? undefined : key(spec.site, "--site");
   const split = main ? undefined : key(spec.split, "--split");
+  const environment = main ? undefined : key(spec.environment, "--environment");
+  if (spec.environment !== undefined && tidy(spec.environment) === tidy(spec.label))
+    throw new UserError(`--environment cannot be ${quote(spec.label)}, which is the label.`);
   const roles = {
+    "the environment": spec.environment,
     "the split": spec.split,
     "the site": spec.site,
     "the patient": spec.patient,
@@ -85,6 +90,7 @@ async function readPart(spec: CohortSpec, missing: MissingCodes, main?: Part): P
     extras: { expert: scoreName },
     shapes: main?.views as Record<string, ViewShape> | undefined,
     missing,
+    mayLack: spec.mayLack,
     reserved,
     categorical(header) {
       headers.push(header);
@@ -105,6 +111,7 @@ async function readPart(spec: CohortSpec, missing: MissingCodes, main?: Part): P
     labelled,
     patient: (patient ?? id)?.(),
     site: site?.(),
+    environment: environment?.(),
     split: split?.(),
     score: score?.(),
   };

@@ -45,6 +45,8 @@ export interface CasesSpec {
   id?: string;
   /** Values that mean missing in a view, besides empty cells, NA and the like. */
   missing?: string[];
+  /** Set where a case that lacks a view is provided for, so that a joined file may cover only a few of them. */
+  mayLack?: boolean;
 }
 
 /** Where a labelled cohort is, and what each column is for. */
@@ -52,6 +54,7 @@ export interface CohortSpec extends CasesSpec {
   label: string;
   patient?: string;
   site?: string;
+  environment?: string;
   positive?: string;
   /** Names or globs of the columns whose values are categories even if they look like numbers. */
   categorical?: string | string[];

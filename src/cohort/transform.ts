@@ -40,6 +40,11 @@ export function applyView(transform: ViewTransform, view: View, rows: Int32Array
   return kindFor(transform, view).apply(transform, view, rows);
 }
 
+/** For each of `rows`, 0 if it lacks the view: every column is missing, or it has no events. Otherwise 1. */
+export function presentIn(view: View, rows: Int32Array): Uint8Array {
+  return kindOf(view).present(view, rows);
+}
+
 /** One entry for each feature that `applyView` gives. */
 export function featureInfo(transform: ViewTransform): FeatureInfo[] {
   return kindFor(transform).features(transform);

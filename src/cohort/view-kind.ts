@@ -27,6 +27,8 @@ export interface ViewKind<View, Transform extends Step> {
   /** Sees only `rows`, and no label. */
   fit(view: View, rows: Int32Array): Transform;
   apply(transform: Transform, view: View, rows: Int32Array): Features;
+  /** For each of `rows`, 1 if it has anything in this view and 0 if it lacks the view altogether. */
+  present(view: View, rows: Int32Array): Uint8Array;
   features(transform: Transform): FeatureInfo[];
   /** How `rows` differ from the rows that the transform was fitted on. */
   warnings(transform: Transform, view: View, rows: Int32Array): Warning[];

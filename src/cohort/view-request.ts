@@ -26,9 +26,18 @@ export interface ViewRequest {
   categorical(header: string[]): Set<string>;
   /** Columns of the cohort file that join the view as numbers. */
   extra: string[];
+  mayLack?: boolean;
   /** Given for every file but the main one. */
   shape?: ViewShape;
   warnings: Warning[];
+}
+
+/** Among so many cases, that a file covers none says that its ids are written differently. */
+const MANY_CASES = 20;
+
+/** Whether a file that has none of the cases is taken at its word. */
+export function mayLackAll({ mayLack, cohort }: ViewRequest): boolean {
+  return mayLack === true && cohort.rows < MANY_CASES;
 }
 
 /** Builds the view once the cohort file has been read. `ids` are those of its rows. */

@@ -12,6 +12,7 @@ import {
 import type { Interval } from "../stats/interval.js";
 import { rowLogLosses } from "../stats/losses.js";
 import { curvesOf, riskAxisEnd } from "./curves.js";
+import type { Difference } from "./fusion-result.js";
 import { absentClassNotes, METRICS, modelNotes, rareClassNotes } from "./notes.js";
 import type { Evaluation, ModelScores } from "./result.js";
 import { type Metric, makeScorer, type Predictions, type Scorer } from "./scorer.js";
@@ -34,13 +35,6 @@ export interface EvaluationInput {
   differences?: Record<string, { model: string; baseline: string }>;
   /** An existing score for the positive class, NaN where missing. */
   score?: { column: string; values: Float64Array; threshold: number | null };
-}
-
-/** A model against its baseline on the same resamples. Positive values favour the model. */
-export interface Difference {
-  /** Nats saved. */
-  logLoss: Interval | null;
-  auroc: Interval | null;
 }
 
 /** An evaluation, with the comparisons that were asked for. */

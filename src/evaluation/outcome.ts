@@ -18,6 +18,9 @@ export interface SavedModel {
   defaultModel: string;
 }
 
+/** Further columns about each case, by name. `null` is an empty cell. */
+export type Details = Record<string, Array<number | string | null>>;
+
 /** Probabilities for rows that the models did not see. */
 export interface HeldOut {
   /** The name of the evaluation that these rows belong to. */
@@ -29,6 +32,7 @@ export interface HeldOut {
   folds?: Int32Array;
   /** By model, rows × classes. */
   probabilities: Record<string, Matrix>;
+  details?: Details;
 }
 
 /** What a workflow returns. */

@@ -9,7 +9,8 @@ import { VARIANTS } from "../methods/dual/variants.js";
 import { featureRows } from "../methods/encoders/row-source.js";
 import { type Ensemble, ensembleProbabilities } from "../methods/learners/ensemble.js";
 import { residualFeatures, type SccrOperator } from "../methods/removal/operator.js";
-import type { PipelineStep, SavedModel } from "./outcome.js";
+import { FUSION_STEPS } from "./fusion-steps.js";
+import type { Details, PipelineStep, SavedModel } from "./outcome.js";
 
 const VIEW = "view:";
 
@@ -42,6 +43,7 @@ const STEP_KINDS = new Map<string, StepKind>([
       apply: (step: Ensemble, inputs: Features[]) => ensembleProbabilities(step, inputs.reduce(joinFeatures)),
     },
   ],
+  ...FUSION_STEPS,
 ]);
 
 function kindOf({ type, version }: Step): StepKind {
@@ -57,7 +59,17 @@ export function checkSteps({ steps }: SavedModel): void {
 
 /** The step that turns the view of a role into features. */
 export function viewPipelineStep(role: string, step: ViewTransform): PipelineStep {
-  return { step, inputs: [VIEW + role], output: featuresOf(role) };
+  return { step, inputs: [viewOf(role)], output: featuresOf(role) };
+}
+
+/** The name under which steps read a view as it was loaded. */
+export function viewOf(role: string): string {
+  return VIEW + role;
+}
+
+/** The name of the step that says more about each case than a model's probabilities, where there is one. */
+export function detailsOf(model: string): string {
+  return `details:${model}`;
 }
 
 /** The name under which later steps read a view's features. */
@@ -65,10 +77,10 @@ export function featuresOf(role: string): string {
   return `features:${role}`;
 }
 
-/** The steps that one model needs, in order. */
-export function stepsOf({ steps, models }: SavedModel, name: string): PipelineStep[] {
+/** The steps that one model needs, in order, with those for any `further` outputs. */
+export function stepsOf({ steps, models }: SavedModel, name: string, further: string[] = []): PipelineStep[] {
   if (!models.includes(name)) throw new UserError(`This run has no model "${name}". It has: ${models.join(", ")}.`);
-  const needed = new Set([name]);
+  const needed = new Set([name, ...further]);
   for (const { inputs, output } of steps.toReversed())
     if (needed.has(output)) for (const input of inputs) needed.add(input);
   return steps.filter(({ output }) => needed.has(output));
@@ -76,7 +88,7 @@ export function stepsOf({ steps, models }: SavedModel, name: string): PipelineSt
 
 /** By role, the preprocessing of the views that one model reads. */
 export function viewTransforms(model: SavedModel, name: string): Record<string, ViewTransform> {
-  const views = stepsOf(model, name).filter(({ inputs }) => inputs[0].startsWith(VIEW));
+  const views = stepsOf(model, name).filter(({ step }) => kindOf(step) === viewStep);
   return Object.fromEntries(views.map(({ inputs, step }) => [inputs[0].slice(VIEW.length), step as ViewTransform]));
 }
 
@@ -99,4 +111,15 @@ export async function runSteps(
 /** One model's probabilities, rows × classes. */
 export async function applyModel(model: SavedModel, name: string, cases: Cases, rows: Int32Array): Promise<Matrix> {
   return (await runSteps(stepsOf(model, name), cases, rows)).get(name) as Matrix;
+}
+
+/** One model's probabilities, and whatever else it says about each case. */
+export async function applyInDetail(
+  model: SavedModel,
+  name: string,
+  cases: Cases,
+  rows: Int32Array,
+): Promise<{ probabilities: Matrix; details?: Details }> {
+  const values = await runSteps(stepsOf(model, name, [detailsOf(name)]), cases, rows);
+  return { probabilities: values.get(name) as Matrix, details: values.get(detailsOf(name)) as Details | undefined };
 }

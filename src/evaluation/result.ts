@@ -1,5 +1,6 @@
 import type { Warning } from "../base/errors.js";
 import type { Interval } from "../stats/interval.js";
+import type { Difference, FusionSummary, GateSummary } from "./fusion-result.js";
 
 /** One model on one set of held-out rows. A metric is `null` where it is undefined; `notes` has the reason. */
 export interface ModelScores {
@@ -47,6 +48,14 @@ export interface Evaluation {
   aurocGains?: { raw: Interval | null; residual: Interval | null };
   /** `--score` as it stands, on the rows that have one. Metrics of probabilities are `null` unless it lies in [0, 1]. */
   score?: ModelScores & { column: string; rows: number };
+  /** Of `fuse`: each model against the source that its training rows found the better alone. */
+  overSingle?: Record<string, Difference>;
+  /** With `--ablate`: ACC-CRL with parts switched off, and against the full model. */
+  ablations?: Record<string, Pick<ModelScores, "auroc" | "logLoss"> & { overFull: Difference }>;
+  /** By gated model, over the rows that have both sources. */
+  gates?: Record<string, GateSummary>;
+  /** Of `fuse`, where patients have several rows: the same on the mean of each patient's probabilities. */
+  perPatient?: Evaluation;
   notes: string[];
 }
 
@@ -151,7 +160,7 @@ export interface Leakage {
 /** The content of `result.json`. */
 export interface Result {
   format: 1;
-  kind: "audit";
+  kind: "audit" | "fuse";
   /** The release of twoview that made it. */
   version: string;
   seed: number;
@@ -174,5 +183,7 @@ export interface Result {
   leakage?: Leakage;
   /** For each model fitted on all training rows, the weight of each learner: "ridge", "lasso" and "trees". */
   learners?: Record<string, Record<string, number>>;
+  /** Of `fuse`: what was chosen and why, and what became of it at other sites. */
+  fusion?: FusionSummary;
   warnings: Warning[];
 }

@@ -1,10 +1,12 @@
 import type { MissingCodes } from "../cohort/read/numbers.js";
 import type { TableTransform } from "../cohort/table/rules.js";
+import type { FallbackStep } from "../evaluation/fusion-steps.js";
 import type { DualModel } from "../methods/dual/model.js";
 import { dualNetwork } from "../methods/dual/network.js";
 import { VARIANTS } from "../methods/dual/variants.js";
+import { type FusionModel, fusionGraph } from "../methods/fusion/index.js";
 import type { Builder } from "./builder.js";
-import { exportTable } from "./table.js";
+import { exportPresence, exportTable } from "./table.js";
 
 export interface StepExport {
   onnx: Builder;
@@ -13,12 +15,23 @@ export interface StepExport {
   missing: MissingCodes;
 }
 
-/** Adds a step to the graph, and gives the name of its float32 result. */
+/** Adds a step to the graph, and gives the name of its result. */
 type Exporter = (step: never, context: StepExport) => string;
 
 function exportDual({ config, weights }: DualModel, { onnx, inputs }: StepExport): string {
   const given = new Map(VARIANTS[config.variant].branches.map((branch, i) => [branch, inputs[i]]));
   return onnx.network(dualNetwork(config), weights, given, "probabilities");
+}
+
+function exportFusion(model: FusionModel, { onnx, inputs }: StepExport): string {
+  const { network, inputs: sides } = fusionGraph(model);
+  return onnx.network(network, model.weights, new Map(sides.map((side, i) => [side, inputs[i]])), "probabilities");
+}
+
+function exportFallback({ prior }: FallbackStep, { onnx, inputs }: StepExport): string {
+  let value = onnx.tensor({ dims: [1, prior.length], data: Float32Array.from(prior) });
+  for (let at = inputs.length - 2; at >= 0; at -= 2) value = onnx.node("Where", [inputs[at], inputs[at + 1], value]);
+  return value;
 }
 
 const FROZEN_MODE =
@@ -28,6 +41,14 @@ const FROZEN_MODE =
 export const EXPORTERS = new Map<string, Exporter | string>([
   ["table-view", (step: TableTransform, { onnx, inputs, missing }) => exportTable(onnx, step, inputs[0], missing)],
   ["dual", exportDual],
+  ["fusion", exportFusion],
+  [
+    "presence",
+    (_, { onnx, inputs, missing }) =>
+      inputs.map((role) => exportPresence(onnx, role, missing)).reduce((a, b) => onnx.node("And", [a, b])),
+  ],
+  ["average", (_, { onnx, inputs }) => onnx.node("Mean", inputs)],
+  ["fallback", exportFallback],
   ["events-view", "it reads an events view, and an ONNX file cannot summarise a long table of events"],
   ["sccr", FROZEN_MODE],
   ["ensemble", FROZEN_MODE],

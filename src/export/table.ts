@@ -12,13 +12,34 @@ interface Block {
 
 const TO_FLOAT = { to: ELEMENT_TYPES.float32 };
 
-/** Scaling is done in float64, as in training: float32 would lose a column with a large offset, such as a date. */
-function numericBlocks(onnx: Builder, input: string, rules: NumericRule[], missing: MissingCodes): Block[] {
+function absentNumbers(onnx: Builder, input: string, missing: MissingCodes): string {
   // Only NaN differs from itself, and older runtimes have no IsNaN for float64.
   let absent = onnx.node("Not", [onnx.node("Equal", [input, input])]);
   for (const code of missing.numbers)
     absent = onnx.node("Or", [absent, onnx.node("Equal", [input, onnx.doubles([code])])]);
+  return absent;
+}
 
+/** Boolean, rows × 1: whether a case has any cell of a view that `exportTable` has added. */
+export function exportPresence(onnx: Builder, role: string, missing: MissingCodes): string {
+  const gaps = new Map([...missing.texts, ...missing.numbers.map(String)].map((text) => [text, 0]));
+  const filled = onnx.described
+    .filter(({ name }) => name.startsWith(`${role}_`))
+    .map(({ name, type }) =>
+      type === "string" ? onnx.lookUp(name, gaps, 1) : onnx.node("Not", [absentNumbers(onnx, name, missing)]),
+    );
+  const cells = onnx.node(
+    "Concat",
+    filled.map((value) => onnx.node("Cast", [value], TO_FLOAT)),
+    { axis: 1 },
+  );
+  const count = onnx.node("ReduceSum", [cells, onnx.integers([1])]);
+  return onnx.node("Greater", [count, onnx.tensor({ dims: [1], data: Float32Array.of(0) })]);
+}
+
+/** Scaling is done in float64, as in training: float32 would lose a column with a large offset, such as a date. */
+function numericBlocks(onnx: Builder, input: string, rules: NumericRule[], missing: MissingCodes): Block[] {
+  const absent = absentNumbers(onnx, input, missing);
   return (["value", "missing"] as const).flatMap((kind) => {
     const chosen = rules.flatMap(({ features }, column) =>
       features.filter((feature) => feature.kind === kind).map((feature) => ({ feature, column })),

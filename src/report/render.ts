@@ -1,8 +1,9 @@
 import type { Result } from "../evaluation/result.js";
 import { auditPage } from "./audit/page.js";
+import { fusePage } from "./fuse/page.js";
 import { type Page, renderPage } from "./page.js";
 
-const PAGES: Record<Result["kind"], (result: Result) => Page> = { audit: auditPage };
+const PAGES: Record<Result["kind"], (result: Result) => Page> = { audit: auditPage, fuse: fusePage };
 
 /** The report of a result: one HTML document that runs no script and makes no request. */
 export function renderReport(result: Result): string {

@@ -7,7 +7,15 @@ const ON_FIRST_SCREEN = 3;
 const BRIEF_LENGTH = 260;
 
 /** Warnings that can change how the answer is read, gravest first. They go ahead of those about housekeeping. */
-const GRAVE = ["label-leak", "small-sample", "weak-expert-view", "patient-overlap", "score-reversed", "positive-class"];
+const GRAVE = [
+  "label-leak",
+  "unstable-source",
+  "small-sample",
+  "weak-expert-view",
+  "patient-overlap",
+  "score-reversed",
+  "positive-class",
+];
 
 function gravestFirst(warnings: Warning[]): Warning[] {
   const rank = ({ code }: Warning): number => (GRAVE.includes(code) ? GRAVE.indexOf(code) : GRAVE.length);

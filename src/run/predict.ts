@@ -8,21 +8,26 @@ import type { TableSource, ViewSource } from "../cohort/spec.js";
 import { viewWarnings } from "../cohort/transform.js";
 import { parseView } from "../cohort/view-source.js";
 import { quote, suggestion } from "../cohort/wording.js";
-import { applyModel, viewTransforms } from "../evaluation/pipeline.js";
+import type { Details } from "../evaluation/outcome.js";
+import { applyInDetail, viewTransforms } from "../evaluation/pipeline.js";
+import { countLacking, lackingWarnings } from "../fuse/warnings.js";
 import { isSameFile } from "../store/disk.js";
 import { checkOptions, controlsShape } from "./options.js";
 import type { RunContents } from "./saved-run.js";
-import { dataShape, type RecordedStudy, viewsOf } from "./study.js";
+import { dataShape, type RecordedStudy, schemasOf, viewsOf } from "./study.js";
 import { pathsIn } from "./study-paths.js";
 
 /** Whatever is not given is as it was in training. */
 export interface PredictOptions extends Controls {
-  /** "expert", "raw", "expert+raw" or, by default, "expert+residual". Only the views that it reads are needed. */
+  /** One of the run's models; by default "expert+residual" or "selected". Only the views that it reads are needed. */
   model?: string;
   /** Where the new cases' expert view is. */
   expert?: ViewSource;
   /** Where the new cases' raw view is. */
   raw?: ViewSource;
+  /** Where the new cases' sources are, for a run of `fuse`. */
+  first?: ViewSource;
+  second?: ViewSource;
   id?: string;
   missing?: Array<string | number>;
 }
@@ -37,6 +42,8 @@ export interface Prediction {
   ids: string[];
   /** Rows × classes. */
   probabilities: number[][];
+  /** Of `fuse`, a value for each row: `gate`, `structural_uncertainty`, `model_uncertainty` and `missing_source`. */
+  details?: Details;
   /** What is new in these cases, such as categories that training never saw. */
   warnings: Warning[];
 }
@@ -50,6 +57,8 @@ const optionsSchema = z.strictObject({
   model: z.string().optional(),
   expert: dataShape.expert.optional(),
   raw: dataShape.raw.optional(),
+  first: dataShape.first.optional(),
+  second: dataShape.second.optional(),
   id: dataShape.id,
   missing: dataShape.missing,
   ...controlsShape,
@@ -69,21 +78,30 @@ export async function predict(
   const transforms = viewTransforms(model, name);
   const warnings: Warning[] = [];
   const given = viewsOf(checked);
+  const stray = Object.keys(given).find((role) => !(role in schemasOf(study).whole.shape));
+  if (stray) throw new UserError(`A run of ${study.kind} has no ${stray} view, so --${stray} does not apply.`);
   const views = Object.fromEntries(
     Object.keys(transforms).map((role) => [role, given[role] ?? trainingView(role, study, cohort, warnings)]),
   );
-  const cases = await loadCases({ cohort, id, missing, views }, transforms);
+  const cases = await loadCases({ cohort, id, missing, views, mayLack: study.kind === "fuse" }, transforms);
   const rows = range(cases.rows);
   warnings.push(...cases.warnings);
   for (const [role, transform] of Object.entries(transforms)) {
     warnings.push(...viewWarnings(transform, cases.views[role], rows));
   }
+  if (study.kind === "fuse") warnings.push(...lackingWarnings(countLacking(cases)));
 
   const probabilities: number[][] = [];
+  const details: Details = {};
   for (let start = 0; start < cases.rows; start += ROWS_AT_ONCE) {
     await setImmediate();
     signal?.throwIfAborted();
-    const { cols, data } = await applyModel(model, name, cases, rows.slice(start, start + ROWS_AT_ONCE));
+    const applied = await applyInDetail(model, name, cases, rows.slice(start, start + ROWS_AT_ONCE));
+    const { cols, data } = applied.probabilities;
+    for (const [column, cells] of Object.entries(applied.details ?? {})) {
+      details[column] ??= [];
+      details[column].push(...cells);
+    }
     for (let at = 0; at < data.length; at += cols) probabilities.push([...data.subarray(at, at + cols)]);
     onProgress?.({ stage: "Predicting", done: probabilities.length / cases.rows });
   }
@@ -93,6 +111,7 @@ export async function predict(
     idColumn: cases.idColumn,
     ids: cases.ids,
     probabilities,
+    ...(Object.keys(details).length > 0 && { details }),
     warnings,
   };
 }

@@ -37,5 +37,6 @@ export function checkPredictionFile(path: string, surroundings: Surroundings): v
 function holdsPredictions(path: string): boolean {
   const bytes = readFileSync(path);
   const [[, ...columns] = []] = parseCsv(bytes.subarray(0, bytes.indexOf("\n") + 1).toString());
-  return columns.length > 0 && columns.every((name) => /^probability(_|$)/.test(name));
+  const isOurs = (name: string): boolean => /^(probability(_.*)?|gate|\w+_uncertainty|missing_source)$/s.test(name);
+  return /^probability(_|$)/.test(columns[0] ?? "") && columns.every(isOurs);
 }

@@ -10,7 +10,7 @@ import { type RunContents, readRun, saveRun } from "./saved-run.js";
 /** A line of predictions.csv, by column name. An empty cell is `null`. */
 export type HeldOutRow = Record<string, string | number | null>;
 
-/** A finished audit, fresh or loaded from its folder. */
+/** A finished audit or fusion, fresh or loaded from its folder. */
 export interface Run {
   /** The content of result.json. */
   readonly result: Result;

@@ -12,7 +12,7 @@ import { readResult } from "../store/result-file.js";
 import { damaged, readRunFile } from "../store/saved-json.js";
 import { checkOptions } from "./options.js";
 import { drawReport } from "./report.js";
-import { type RecordedStudy, recordedStudySchema } from "./study.js";
+import { type RecordedStudy, schemasOf } from "./study.js";
 import { formatStudy } from "./study-file.js";
 import { pathsFrom, withAbsolutePaths } from "./study-paths.js";
 
@@ -64,7 +64,10 @@ export function readRun(folder: string): RunContents {
   return {
     result,
     model,
-    study: withAbsolutePaths(checkOptions(recordedStudySchema, study, { source: join(folder, FILES.model) }), home),
+    study: withAbsolutePaths(
+      checkOptions(schemasOf(study).recorded, study, { source: join(folder, FILES.model) }),
+      home,
+    ),
     heldOut() {
       const table = parseHeldOutTable(readRunFile(home, FILES.predictions).toString());
       if (!table) throw damaged(join(folder, FILES.predictions), "it is not the table that twoview wrote");

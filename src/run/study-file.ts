@@ -4,7 +4,7 @@ import { type Document, isMap, isScalar, isSeq, parseDocument, stringify } from 
 import { UserError } from "../base/errors.js";
 import { onDisk, realPath } from "../store/disk.js";
 import { checkOptions } from "./options.js";
-import { dataShape, type RecordedStudy, ROLES, type Study, studySchema } from "./study.js";
+import { dataShape, type RecordedStudy, ROLES, type Study, schemasOf } from "./study.js";
 import { pathsFrom, withAbsolutePaths } from "./study-paths.js";
 
 const LARGEST_FILE = 2 ** 20;
@@ -17,15 +17,16 @@ export function readStudyFile(file: string): Study {
     if (stats.size > LARGEST_FILE) throw new UserError(`${file} is over 1 MB, too large for a study file.`);
     return readFileSync(file, "utf8");
   });
-  const study = checkOptions(studySchema, parseYaml(text, file), { source: file });
+  const options = parseYaml(text, file);
+  const study = checkOptions(schemasOf(options).whole, options, { source: file });
   return pathsFrom(process.cwd(), withAbsolutePaths(study, realPath(dirname(file))));
 }
 
 export function formatStudy(study: RecordedStudy): string {
-  const unsaved = (["cohort", ...ROLES] as const).filter((key) => study[key] === undefined);
+  const keys = Object.keys(schemasOf(study).whole.shape) as Array<keyof RecordedStudy>;
+  const unsaved = keys.filter((key) => ["cohort", ...ROLES].includes(key) && study[key] === undefined);
   const comments = ["Repeat this run with: twoview run study.yaml", "Relative paths start from this file's folder."];
   if (unsaved.length > 0) comments.push(`First add what was given in memory, and so not saved: ${unsaved.join(", ")}.`);
-  const keys = Object.keys(studySchema.shape) as Array<keyof RecordedStudy>;
   const ordered = Object.fromEntries(keys.map((key) => [key, study[key]]));
   return comments.map((comment) => `# ${comment}\n`).join("") + stringify(ordered, { lineWidth: 0 });
 }

@@ -3,10 +3,10 @@ import { dirname, extname, isAbsolute, relative, resolve, sep } from "node:path"
 import { mapViewPaths } from "../cohort/schema.js";
 import type { ViewSource } from "../cohort/spec.js";
 import { parseView } from "../cohort/view-source.js";
-import { type RecordedStudy, type Study, viewsOf } from "./study.js";
+import { type Data, type RecordedStudy, type ROLES, type Study, viewsOf } from "./study.js";
 
 /** The keys of a study that can hold paths. */
-export type Sources = Partial<Pick<Study, "cohort" | "expert" | "raw" | "external" | "out">>;
+export type Sources = Partial<Pick<Data, "cohort" | (typeof ROLES)[number] | "external"> & Pick<Study, "out">>;
 
 /** Stands in a saved study for an external cohort or view that had no file. */
 export const IN_MEMORY = "(given in memory)";

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { auditSettingsSchema } from "../audit/settings.js";
 import { externalSchema, viewSourceSchema } from "../cohort/schema.js";
 import type { CohortSpec, TableData, ViewSource } from "../cohort/spec.js";
+import { fuseSettingsSchema } from "../fuse/settings.js";
 import type { Matrix } from "../linalg/matrix.js";
 
 const MOST_WORKERS = 256;
@@ -29,7 +30,7 @@ const table = z.union([name, columns], { error: "must be a file's path, or an ob
 const view = z.union([...viewSourceSchema.options, matrix], {
   error: "must be column names, file:PATH, or rows of numbers",
 });
-const roles = { expert: view, raw: view };
+const roles = { expert: view, raw: view, first: view, second: view };
 const externalFile = externalSchema.options[2].extend({
   file: table,
   views: z.strictObject(roles).partial().optional(),
@@ -53,28 +54,55 @@ export const dataShape = {
   missing: listOf(cell).optional(),
   split: name.optional(),
   score: name.optional(),
+  environment: name.optional(),
   external: listOf(
     z.union([name, z.number().transform(String), externalFile], { error: "must be a site, a path, or { file }" }),
   ).optional(),
 };
 
-/** One schema for flags, study files and the library's options. */
+const dataSchema = z.strictObject(dataShape);
+const running = { out: name.optional(), workers: z.int().min(1).max(MOST_WORKERS).optional() };
+
+/** An audit: one schema for flags, study files and the library's options. */
 export const studySchema = z.strictObject({
-  kind: z.literal("audit").default("audit"),
-  ...dataShape,
+  kind: z.literal("audit", { error: 'must be "audit" or "fuse"' }).default("audit"),
+  ...dataSchema.omit({ first: true, second: true, environment: true }).shape,
   ...auditSettingsSchema.shape,
-  out: name.optional(),
-  workers: z.int().min(1).max(MOST_WORKERS).optional(),
+  ...running,
 });
 
-export type Study = z.output<typeof studySchema>;
+/** The same for `fuse`. */
+export const fuseStudySchema = z.strictObject({
+  kind: z.literal("fuse").default("fuse"),
+  ...dataSchema.omit({ expert: true, raw: true, score: true }).shape,
+  ...fuseSettingsSchema.shape,
+  ...running,
+});
 
-/** What a run keeps of its study: all that decides the result, except data that was given in memory. */
-export const recordedStudySchema = studySchema
-  .omit({ out: true, workers: true })
-  .partial({ cohort: true, expert: true, raw: true });
+const notRecorded = { out: true, workers: true } as const;
 
-export type RecordedStudy = z.output<typeof recordedStudySchema>;
+/** What a run keeps of its study is all that decides the result, except data that was given in memory. */
+const SCHEMAS = {
+  audit: {
+    whole: studySchema,
+    recorded: studySchema.omit(notRecorded).partial({ cohort: true, expert: true, raw: true }),
+  },
+  fuse: {
+    whole: fuseStudySchema,
+    recorded: fuseStudySchema.omit(notRecorded).partial({ cohort: true, first: true, second: true }),
+  },
+};
+
+type Schemas = (typeof SCHEMAS)[keyof typeof SCHEMAS];
+export type Study = z.output<Schemas["whole"]>;
+export type RecordedStudy = z.output<Schemas["recorded"]>;
+export type Data = z.output<typeof dataSchema>;
+
+/** The schemas for a study of this kind. One that does not state its kind is known by its views. */
+export function schemasOf(study: unknown): Schemas {
+  const isFuse = isObject(study) && (study.kind ? study.kind === "fuse" : "first" in study || "second" in study);
+  return SCHEMAS[isFuse ? "fuse" : "audit"];
+}
 
 export const ROLES = Object.keys(roles) as Array<keyof typeof roles>;
 
@@ -84,7 +112,7 @@ export function viewsOf(study: Partial<Record<string, unknown>>): Record<string,
 }
 
 export function cohortSpecOf(study: Study): CohortSpec {
-  const { cohort, label, id, patient, site, positive, categorical, missing, split, score } = study;
+  const { cohort, label, id, patient, site, positive, categorical, missing, split } = study;
   const external = study.external?.map((entry) =>
     typeof entry === "string" ? entry : { ...entry, views: entry.views && viewsOf(entry.views) },
   );
@@ -99,7 +127,7 @@ export function cohortSpecOf(study: Study): CohortSpec {
     categorical,
     missing,
     split,
-    score,
+    ...(study.kind === "audit" ? { score: study.score } : { environment: study.environment, mayLack: true }),
     external,
   };
 }

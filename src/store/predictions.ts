@@ -1,8 +1,8 @@
 import type { Cohort } from "../cohort/cohort.js";
-import type { HeldOut, Outcome } from "../evaluation/outcome.js";
+import type { Details, HeldOut, Outcome } from "../evaluation/outcome.js";
 import { type Cell, type CsvTable, parseCsv } from "./csv.js";
 
-const TEXT_COLUMNS = ["label", "site", "evaluation"];
+const TEXT_COLUMNS = ["label", "site", "evaluation", "missing_source"];
 
 /** Where one cohort row lies in a set of held-out predictions. */
 interface Place {
@@ -30,10 +30,16 @@ export function newCaseTable(cases: {
   ids: string[];
   classes: string[];
   probabilities: number[][];
+  details?: Details;
 }): CsvTable {
+  const [names, details] = [Object.keys(cases.details ?? {}), Object.values(cases.details ?? {})];
   return {
-    columns: withIdColumn(cases.idColumn, classColumns("probability", cases.classes)),
-    rows: cases.ids.map((id, row) => [id, ...classCells(cases.probabilities[row])]),
+    columns: withIdColumn(cases.idColumn, [...classColumns("probability", cases.classes), ...names]),
+    rows: cases.ids.map((id, row) => [
+      id,
+      ...classCells(cases.probabilities[row]),
+      ...details.map((cells) => cells[row]),
+    ]),
   };
 }
 
@@ -44,6 +50,7 @@ export function heldOutTable(cohort: Cohort, { heldOut, model }: Outcome): CsvTa
   const mainParts = heldOut.filter(({ kind }) => kind !== "left-out");
   const [main, leftOut] = [placesOf(mainParts), placesOf(leftOutParts)];
   const [models, leftOutModels] = [modelsOf(mainParts), modelsOf(leftOutParts)];
+  const details = Object.keys(heldOut[0].details ?? {});
   const cells = (place: Place | undefined, name: string): Cell[] => {
     const matrix = place?.part.probabilities[name];
     return classCells(classes.map((_, k) => (place && matrix ? matrix.data[place.index * matrix.cols + k] : null)));
@@ -62,6 +69,7 @@ export function heldOutTable(cohort: Cohort, { heldOut, model }: Outcome): CsvTa
       ...(sites ? [sites.levels[sites.codes[row]] ?? null] : []),
       part.kind === "left-out" ? "left-out" : part.evaluation,
       part.folds ? part.folds[index] + 1 : null,
+      ...details.map((name) => part.details?.[name][index] ?? null),
       ...models.flatMap((name) => cells(place, name)),
       ...leftOutModels.flatMap((name) => cells(leftOut.get(row), name)),
     ]);
@@ -72,6 +80,7 @@ export function heldOutTable(cohort: Cohort, { heldOut, model }: Outcome): CsvTa
     ...(sites ? ["site"] : []),
     "evaluation",
     "fold",
+    ...details,
     ...models.flatMap((name) => classColumns(name, classes)),
     ...leftOutModels.flatMap((name) => classColumns(`left_out_${name}`, classes)),
   ];

@@ -6,7 +6,7 @@ import type { Result } from "../evaluation/result.js";
 import { FILES } from "./folder.js";
 import { damaged, readRunJson } from "./saved-json.js";
 
-const KINDS: unknown[] = ["audit"] satisfies Array<Result["kind"]>;
+const KINDS: unknown[] = ["audit", "fuse"] satisfies Array<Result["kind"]>;
 
 const interval = z.object({ estimate: z.number(), low: z.number(), high: z.number() }).nullable();
 const evaluation = z.object({
@@ -25,6 +25,7 @@ const outline = z.object({
   sites: z.array(evaluation),
   verdict: z.object({ answer: z.string(), p: z.number() }).optional(),
   operator: z.object({ tau: z.number(), spectrum: z.array(z.number()) }).optional(),
+  fusion: z.object({ selection: z.object({ members: z.array(z.string()).min(1) }) }).optional(),
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
 });
 

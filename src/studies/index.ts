@@ -18,6 +18,10 @@ export const STUDIES: Record<string, { summary: string; load(): Promise<Study> }
     summary: "IRM against plain training on the standard two-environment ColoredMNIST",
     load: () => import("./coloredmnist.js"),
   },
+  shortcut: {
+    summary: "Whether the model that fuse selects holds at a site where a simulated shortcut is reversed",
+    load: () => import("./shortcut.js"),
+  },
   tiles: {
     summary: "The SCCR paper's synthetic image study: what removal takes out of a learned code, and what it leaves",
     load: () => import("./tiles.js"),

@@ -15,6 +15,8 @@ interface PredictFlags extends OutputFlags {
   model?: string;
   expert?: string;
   raw?: string;
+  first?: string;
+  second?: string;
   id?: string;
   missing?: string[];
 }
@@ -23,7 +25,9 @@ export async function predictCommand(folder: string, cohort: string, flags: Pred
   const { out, force, json, quiet, ...options } = flags;
   const run = readRun(folder);
   if (out !== undefined) checkPredictionFile(out, { force, folder, studies: [run.study, { cohort, ...options }] });
-  const prediction = await withViewAdvice([flags.expert, flags.raw], () => predict(run, cohort, options));
+  const prediction = await withViewAdvice([flags.expert, flags.raw, flags.first, flags.second], () =>
+    predict(run, cohort, options),
+  );
   printWarnings(prediction.warnings);
   const csv = formatCsv(newCaseTable(prediction));
   if (out !== undefined) {

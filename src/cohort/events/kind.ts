@@ -83,6 +83,10 @@ export const eventsKind: ViewKind<EventsView, EventsTransform> = {
     };
   },
   apply: ({ panel, table }, view, rows) => applyColumns(table, eventColumns(panel, view), rows),
+  present(view, rows) {
+    const empty = new Set(rowsWithoutEvents(view));
+    return Uint8Array.from(rows, (row) => Number(!empty.has(row)));
+  },
   features: ({ table }) => columnFeatures(table),
   warnings: (transform, view, rows) => [
     ...absentCodes(transform, view, rows),

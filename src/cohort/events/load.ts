@@ -9,7 +9,7 @@ import { KEY_MISSING, MissingCodes } from "../read/numbers.js";
 import type { ColumnReader } from "../read/read-columns.js";
 import type { EventsSource } from "../spec.js";
 import { caseTwins } from "../table/oddities.js";
-import type { PendingView, ViewRequest } from "../view-request.js";
+import { mayLackAll, type PendingView, type ViewRequest } from "../view-request.js";
 import { counted, quote, quoted, suggestion } from "../wording.js";
 import { rowsWithoutEvents } from "./columns.js";
 import { type EventLog, readEventLog } from "./log.js";
@@ -140,7 +140,7 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
   return async () => {
     const { rows } = cohort;
     const log = await sharedLog(options, options.id ?? joinOn, owners().levels, request);
-    if (!log.batches.some(({ cases }) => cases.some((key) => key >= 0))) {
+    if (!mayLackAll(request) && !log.batches.some(({ cases }) => cases.some((key) => key >= 0))) {
       throw new UserError(
         `${log.name} has no events for any case in ${cohort.table.name}. Its ids are ${quoted(log.examples) || "absent"}, ` +
           `and the cohort's are ${quoted(log.keys.slice(0, 3))}. Ids are compared as text.`,

@@ -30,6 +30,7 @@ export const imageKind: ViewKind<ImageView, ImageTransform> = {
   apply(_, { source }) {
     throw new UserError(`${source} is a view of images, which only an image encoder can read.`);
   },
+  present: ({ cases }, rows) => Uint8Array.from(rows, (row) => Number(Boolean(cases[row].slices))),
   features: ({ table }) => columnFeatures(table),
   warnings: ({ table }, view, rows) => driftWarnings(table, view.extra, rows),
   oddities: ({ table }, view, rows, role) => oddityWarnings(table, view.extra, rows, role),

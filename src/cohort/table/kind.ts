@@ -1,6 +1,6 @@
 import { sum } from "../../base/arrays.js";
 import type { TableView } from "../cohort.js";
-import { countMissing, lengthOf, stackColumns } from "../columns.js";
+import { countMissing, isFilled, lengthOf, stackColumns } from "../columns.js";
 import type { ViewKind } from "../view-kind.js";
 import { driftWarnings } from "./drift.js";
 import { applyColumns, columnFeatures, fitColumns } from "./fit.js";
@@ -11,6 +11,7 @@ export const tableKind: ViewKind<TableView, TableTransform> = {
   type: "table-view",
   fit: (view, rows) => fitColumns(view.columns, rows),
   apply: (transform, view, rows) => applyColumns(transform, view.columns, rows),
+  present: ({ columns }, rows) => Uint8Array.from(rows, (row) => Number(columns.some((one) => isFilled(one, row)))),
   features: columnFeatures,
   warnings: (transform, view, rows) => driftWarnings(transform, view.columns, rows),
   oddities: (transform, view, rows, role) => oddityWarnings(transform, view.columns, rows, role),

@@ -6,7 +6,7 @@ import { isArrayFile, memoryArray, type NumberGrid, readArray } from "../read/ar
 import { KEY_MISSING, LARGEST } from "../read/numbers.js";
 import { openTable } from "../read/open.js";
 import { ColumnReader } from "../read/read-columns.js";
-import type { PendingView, ViewRequest } from "../view-request.js";
+import { mayLackAll, type PendingView, type ViewRequest } from "../view-request.js";
 import type { ParsedView } from "../view-source.js";
 import { counted, quote, quoted } from "../wording.js";
 import { chooseColumns } from "./choose.js";
@@ -95,7 +95,7 @@ async function joinedColumns(path: string, patterns: string, request: ViewReques
     }
     const absent = ids.filter((key) => !rowOf.has(key));
     const lack = `${basename(path)} has no row for ${absent.length.toLocaleString("en-US")} of the ${counted(ids.length, "id")} in ${basename(cohort.table.name)}.`;
-    if (absent.length > ids.length / 2) {
+    if (request.mayLack ? absent.length === ids.length && !mayLackAll(request) : absent.length > ids.length / 2) {
       throw new UserError(
         `${lack} It lacks ${quoted(absent)}. Its own ${quote(id)} values are ${quoted([...rowOf.keys()], 3) || "empty"}. Ids are compared as text.`,
       );

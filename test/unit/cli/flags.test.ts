@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { auditSettingsSchema } from "../../../src/audit/settings.js";
 import { flagOf } from "../../../src/cli/flags.js";
 import { createProgram } from "../../../src/cli/program.js";
-import { studySchema } from "../../../src/run/study.js";
+import { fuseStudySchema, studySchema } from "../../../src/run/study.js";
 import { MAIN } from "../../command.js";
 
 const { commands } = createProgram();
@@ -14,6 +14,12 @@ test("audit has a flag for each key of a study, and no other but those for outpu
   const keys = Object.keys(studySchema.shape).filter((key) => !["kind", "cohort"].includes(key));
   const expected = [...keys, "force", "dryRun", "json", "quiet"].map(flagOf);
   expect(auditFlags.map(({ long }) => long.replace("--no-", "--")).sort()).toEqual(expected.sort());
+});
+
+test("fuse has a flag for each key of its study, but for the methods' own settings", () => {
+  const keys = Object.keys(fuseStudySchema.shape).filter((key) => !["kind", "cohort", "methods"].includes(key));
+  const flags = commands.find((command) => command.name() === "fuse").options.map(({ long }) => long);
+  expect(flags.sort()).toEqual([...keys, "force", "dryRun", "json", "quiet"].map(flagOf).sort());
 });
 
 test("help states the defaults that the schema applies", () => {

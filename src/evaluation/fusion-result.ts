@@ -1,0 +1,104 @@
+// The parts of a result that only `fuse` has.
+import type { Construction, Side } from "../methods/fusion/index.js";
+import type { Interval } from "../stats/interval.js";
+
+/** A model against its baseline on the same resamples. Positive values favour the model. */
+export interface Difference {
+  /** Nats saved. */
+  logLoss: Interval | null;
+  auroc: Interval | null;
+}
+
+/** One candidate on training rows that it was not fitted on. */
+export interface CandidateEvidence {
+  name: string;
+  logLoss: number;
+  /** Over held-out patients, or the weighted mean over left-out sites. */
+  auroc: number;
+  /** At each of the selection's `sites`. */
+  siteAurocs: number[];
+  /** The worst AUROC under the rule's stresses; `null` where the rule applied none. */
+  stressed: number | null;
+  /** How far it lies behind the leader on the rule's first measure, and the paired standard error of that. */
+  behind: number;
+  standardError: number;
+  /** "tied" is within a standard error of the leader, but not averaged. */
+  standing: "chosen" | "tied" | "behind";
+  /** It needs two environments, and leaving out a site left it one. */
+  standIn: boolean;
+}
+
+/** How evenly one source predicts at the training sites. */
+export interface SourceStability {
+  /** At each of the selection's `sites`, from models that were trained on all of them. */
+  aurocs: Interval[];
+  /** Cochran's test that those are equal. */
+  p: number;
+  /** The standard deviation between sites beyond sampling error, on the logit scale. */
+  spread: number;
+  /** The AUROC that one new site in twenty would fall below, if sites vary as these do. */
+  floor: number;
+}
+
+export interface Stability extends Record<Side, SourceStability> {
+  /** The test that the sources rise and fall together, as they do when only the mix of patients differs. */
+  contrastP: number;
+  /** The source that behaves like a shortcut. */
+  suspect: Side | null;
+}
+
+/** What one set of training rows chose, and on what evidence. */
+export interface Selection {
+  rule: "across-sites" | "within-site";
+  /** The methods whose probabilities `selected` averages. */
+  members: string[];
+  /** The better source alone, by the same rule. */
+  bestSingle: Side;
+  /** The sites or environments that were left out in turn. */
+  sites: string[];
+  /** Best first. */
+  candidates: CandidateEvidence[];
+  stability: Stability | null;
+}
+
+/** One model's mean AUROC over sites, with and without each site among its training data. */
+export interface Transfer {
+  home: Interval;
+  away: Interval;
+  /** Home less away. */
+  loss: Interval;
+}
+
+/** The mean of a value from 0 to 1 over cases, and its quartiles. */
+export interface Spread {
+  mean: number;
+  quartiles: [number, number, number];
+}
+
+export type GateSummary = Record<"gate" | "structuralUncertainty" | "modelUncertainty", Spread>;
+
+/** One feature's lowest and highest site on some measure, in standard deviations of the feature. */
+export interface FeatureShift {
+  source: Side;
+  feature: string;
+  lowest: { site: string; value: number };
+  highest: { site: string; value: number };
+}
+
+export interface FusionSummary {
+  /** The choice on all training rows, which `predict` and `export` use. */
+  selection: Selection;
+  /** The same rule inside each fold and each left-out site's training rows: what the scores of `selected` rest on. */
+  nested: Array<{ name: string; kind: "fold" | "left-out"; members: string[]; suspect: Side | null }>;
+  /** The column whose values were the environments. */
+  environment: string | null;
+  /** By model, for each kind of unseen site that has an AUROC. */
+  transfers: Array<{ kind: "external" | "left-out"; sites: string[]; models: Record<string, Transfer> }>;
+  /** Each gated model on rows that it never saw: every fold, and every external set. */
+  constructions: Array<Construction & { model: string; name: string; kind: "fold" | "external" }>;
+  /** The features whose mean, and whose link with the outcome, differ most between sites. */
+  shifts: { means: FeatureShift[]; links: FeatureShift[] };
+  /** Rows that lack only the first source, only the second, or both. */
+  lacking: Record<Side | "both", number>;
+  oversampled: boolean;
+}

@@ -1,0 +1,87 @@
+import { pick, range, tally } from "../base/arrays.js";
+import type { Warning } from "../base/errors.js";
+import type { Cohort } from "../cohort/cohort.js";
+import type { Selection } from "../evaluation/fusion-result.js";
+import type { Probabilities } from "../evaluation/held-out.js";
+import type { Details, PipelineStep } from "../evaluation/outcome.js";
+import { detailsOf, runSteps } from "../evaluation/pipeline.js";
+import type { TaskContext, TaskKind } from "../evaluation/tasks.js";
+import type { Matrix } from "../linalg/matrix.js";
+import { type Construction, diagnoseFusion, hasGate } from "../methods/fusion/index.js";
+import { ABLATED, type FuseSettings, type Variant } from "./settings.js";
+import { modelSteps } from "./steps.js";
+import { completeRows, sourcesOf, type Trained, trainVariants } from "./training.js";
+
+/** The baseline of the paired differences. It is scored, but not saved. */
+export const BEST_SINGLE = "best-single";
+const FEWEST_TO_DIAGNOSE = 10;
+
+export interface FitInput {
+  cohort: Cohort;
+  settings: FuseSettings;
+  variants: Variant[];
+  rows: Int32Array;
+  /** What `rows` chose. */
+  selection: Pick<Selection, "members" | "bestSingle">;
+  tests: Int32Array[];
+  /** "final" gives the saved model. */
+  purpose: "fold" | "left-out" | "final";
+}
+
+/** All that the models say about one set of test rows. */
+export interface Tested {
+  probabilities: Probabilities;
+  /** By gated model. */
+  details: Record<string, Details>;
+  constructions: Record<string, Construction>;
+}
+
+export interface Fit {
+  tests: Tested[];
+  steps: PipelineStep[];
+  warnings: Warning[];
+}
+
+/** Fits every variant on the training rows, and predicts each set of test rows through the same steps as `predict`. */
+export async function fitSplit(input: FitInput, context: TaskContext): Promise<Fit> {
+  const { cohort, rows, variants, selection, purpose } = input;
+  const trained = await trainVariants(input, context);
+  const prior = tally(pick(cohort.labels, rows), cohort.classes.length).map((count) => count / rows.length);
+  const steps = modelSteps(trained, { selected: selection.members, [BEST_SINGLE]: [selection.bestSingle] }, prior);
+  const names = ["selected", ...variants.map(({ name }) => name), BEST_SINGLE];
+  const kept = variants.filter(({ name }) => !name.startsWith(ABLATED)).map(({ name }) => name);
+  const gated = kept.filter(hasGate);
+
+  const tests: Tested[] = [];
+  for (const test of input.tests) {
+    const values = await runSteps(steps, cohort, test);
+    tests.push({
+      probabilities: Object.fromEntries(names.map((name) => [name, values.get(name) as Matrix])),
+      details: Object.fromEntries(gated.map((name) => [name, values.get(detailsOf(name)) as Details])),
+      constructions: purpose === "left-out" ? {} : await diagnose(cohort, trained, gated, test, context),
+    });
+  }
+  const networks = Object.fromEntries(kept.map((name) => [name, trained.networks[name]]));
+  const saved = purpose === "final" ? modelSteps({ ...trained, networks }, { selected: selection.members }, prior) : [];
+  return { tests, steps: saved, warnings: trained.warnings };
+}
+
+/** The diagnostics treat rows as independent, so they get one of each patient. */
+async function diagnose(
+  cohort: Cohort,
+  { transforms, networks }: Trained,
+  names: string[],
+  test: Int32Array,
+  context: TaskContext,
+): Promise<Tested["constructions"]> {
+  const rowOfPatient = new Map(Array.from(completeRows(cohort, test), (row) => [cohort.patients[row], row]));
+  const rows = Int32Array.from(rowOfPatient.values()).sort();
+  if (rows.length < FEWEST_TO_DIAGNOSE) return {};
+  const cases = { ...sourcesOf(cohort, transforms, rows), labels: pick(cohort.labels, rows) };
+  const constructions: Tested["constructions"] = {};
+  for (const name of names)
+    constructions[name] = await diagnoseFusion(networks[name], cases, range(rows.length), context);
+  return constructions;
+}
+
+export const fitTask: TaskKind<FitInput, Fit> = { module: import.meta.url, run: fitSplit };

@@ -1,0 +1,113 @@
+// The two selection rules. They see only scores on training rows, and know nothing of the methods. docs/fuse.md has both.
+import { sum } from "../../base/arrays.js";
+import type { CandidateEvidence, Selection } from "../../evaluation/fusion-result.js";
+import { averaged, combine, difference, type Estimate, standardError } from "../estimates.js";
+
+/** An average of more is no better, and is harder to explain and to deploy. */
+const MOST_MEMBERS = 3;
+/** Caps a site's weight in the mean: sites differ by more than sampling error, so a large one must not decide alone. */
+const SITE_SCARCITY = 0.04;
+
+export type Choice = Pick<Selection, "members" | "bestSingle" | "candidates">;
+
+export interface SiteCandidate {
+  name: string;
+  logLoss: number;
+  /** At each left-out site. */
+  aurocs: Estimate[];
+  /** The same with the suspected source contradicting the label, if one is suspected. */
+  contrary?: Estimate[];
+  standIn: boolean;
+}
+
+export interface PatientCandidate {
+  name: string;
+  logLoss: Estimate;
+  auroc: number;
+  /** The AUROC under each stress. */
+  stressed: Estimate[];
+}
+
+interface Entry {
+  evidence: Omit<CandidateEvidence, "behind" | "standardError" | "standing">;
+  /** Higher is better. */
+  score: Estimate;
+}
+
+const lowest = (estimates: Estimate[]): Estimate => estimates.reduce((a, b) => (b.value < a.value ? b : a));
+const highest = (estimates: Estimate[]): Estimate => estimates.reduce((a, b) => (b.value > a.value ? b : a));
+
+function isTied(score: Estimate, leader: Estimate): boolean {
+  return leader.value - score.value <= standardError(difference(leader, score));
+}
+
+/** Those within a paired standard error of the best. */
+function leading<Item>(items: Item[], scoreOf: (item: Item) => Estimate): Item[] {
+  const leader = highest(items.map(scoreOf));
+  return items.filter((item) => isTied(scoreOf(item), leader));
+}
+
+function conclude(entries: Entry[], finalists: Entry[]): Choice {
+  const leader = highest(entries.map(({ score }) => score));
+  const members = finalists.slice(0, MOST_MEMBERS).map(({ evidence }) => evidence.name);
+  const candidates = entries
+    .map(
+      ({ evidence, score }): CandidateEvidence => ({
+        ...evidence,
+        behind: leader.value - score.value,
+        standardError: standardError(difference(leader, score)),
+        standing: members.includes(evidence.name) ? "chosen" : isTied(score, leader) ? "tied" : "behind",
+      }),
+    )
+    .sort((a, b) => a.behind - b.behind);
+  const single = candidates.find(({ name }) => name === "first" || name === "second");
+  return { members, bestSingle: single?.name === "second" ? "second" : "first", candidates };
+}
+
+/**
+ * The score is half the mean AUROC over left-out sites and half that of the worst quarter of them, taken under
+ * contradiction where a source is suspected. Of those that tie, the best on the mean are averaged.
+ * `scarcities` holds each site's 1 / events + 1 / others.
+ */
+export function chooseAcrossSites(candidates: SiteCandidate[], scarcities: number[]): Choice {
+  const precisions = scarcities.map((scarcity) => 1 / (scarcity + SITE_SCARCITY));
+  const weights = precisions.map((precision) => precision / sum(precisions));
+  const scoreOf = (aurocs: Estimate[]): Estimate => {
+    const worst = aurocs.toSorted((a, b) => a.value - b.value).slice(0, Math.ceil(aurocs.length / 4));
+    return averaged([combine(aurocs, weights), averaged(worst)]);
+  };
+  const entries = candidates.map(
+    ({ aurocs, contrary, ...rest }): Entry => ({
+      evidence: {
+        ...rest,
+        auroc: combine(aurocs, weights).value,
+        siteAurocs: aurocs.map(({ value }) => value),
+        stressed: contrary ? combine(contrary, weights).value : null,
+      },
+      score: lowest((contrary ? [aurocs, contrary] : [aurocs]).map(scoreOf)),
+    }),
+  );
+  const tied = leading(entries, ({ score }) => score);
+  // A stand-in's evidence is about another fit than the one that would be used, so it loses ties.
+  const proven = tied.filter(({ evidence }) => !evidence.standIn);
+  const meanOf = ({ evidence }: Entry): number => Math.min(evidence.auroc, evidence.stressed ?? 1);
+  return conclude(
+    entries,
+    (proven.length > 0 ? proven : tied).sort((a, b) => meanOf(b) - meanOf(a)),
+  );
+}
+
+/** Of those that tie on log loss, the ones that tie on the best worst case under stress; the lowest losses are averaged. */
+export function chooseWithinSite(candidates: PatientCandidate[]): Choice {
+  const entries = candidates.map(({ name, logLoss, auroc, stressed }) => {
+    const worst = lowest(stressed);
+    const evidence = { name, logLoss: logLoss.value, auroc, siteAurocs: [], stressed: worst.value, standIn: false };
+    return { evidence, score: combine([logLoss], [-1]), worst };
+  });
+  const accurate = leading(entries, ({ score }) => score);
+  const robust = leading(accurate, ({ worst }) => worst);
+  return conclude(
+    entries,
+    robust.sort((a, b) => b.score.value - a.score.value),
+  );
+}

@@ -1,0 +1,136 @@
+import { mean, pick, sum } from "../../base/arrays.js";
+import { deriveSeed } from "../../base/random.js";
+import type { Cohort, Split } from "../../cohort/cohort.js";
+import { patientsByClass } from "../../cohort/splits.js";
+import type { Selection } from "../../evaluation/fusion-result.js";
+import { type Probabilities, poolFolds } from "../../evaluation/held-out.js";
+import type { HeldOut } from "../../evaluation/outcome.js";
+import type { Executor, Task, TaskKind } from "../../evaluation/tasks.js";
+import { pickRows } from "../../linalg/matrix.js";
+import { fusionMethod } from "../../methods/fusion/index.js";
+import { modelledClasses } from "../../methods/learners/ensemble.js";
+import { aurocOf, type Estimate, logLossOf, type Sample } from "../estimates.js";
+import type { FuseSettings, Variant } from "../settings.js";
+import { environmentsOf } from "../training.js";
+import { planSelection, type SelectionPlan } from "./plan.js";
+import { chooseAcrossSites, chooseWithinSite } from "./rule.js";
+import { assessStability } from "./stability.js";
+import { type Condition, type TrialInput, trialTask } from "./trial.js";
+
+const ACROSS_SITES: Condition[] = ["intact", "contrary first", "contrary second"];
+// An absent source is no stress: every candidate then falls back to the same model.
+const WITHIN_SITE: Condition[] = ["intact", "mismatched first", "mismatched second", "noisy"];
+
+/** One set of training rows, and what its trials predicted: by split, then by condition. */
+interface Evidence {
+  cohort: Cohort;
+  plan: SelectionPlan;
+  trials: Probabilities[][];
+  probes: Probabilities[][];
+}
+
+/** The choice of each set of training rows. Nothing outside a set's own rows is read. */
+export async function selectModels(
+  { cohort, settings, variants }: Pick<TrialInput, "cohort" | "settings" | "variants">,
+  sets: Array<{ key: string; rows: Int32Array }>,
+  executor: Executor,
+): Promise<Selection[]> {
+  const plans = sets.map(({ key, rows }) => planSelection(cohort, rows, deriveSeed(settings.seed, "selection", key)));
+  const tasks = plans.flatMap((plan, i) => trialsOf(sets[i].key, plan, cohort, settings, variants));
+  const outputs = await executor.run("Trying the candidates", trialTask, tasks);
+  const judgements = plans.map((plan, i) => ({
+    key: `judge/${sets[i].key}`,
+    input: {
+      cohort,
+      plan,
+      trials: outputs.splice(0, plan.trials.length),
+      probes: outputs.splice(0, plan.probes.length),
+    },
+  }));
+  return executor.run("Choosing", judgeTask, judgements);
+}
+
+function trialsOf(
+  key: string,
+  plan: SelectionPlan,
+  cohort: Cohort,
+  settings: FuseSettings,
+  variants: Variant[],
+): Array<Task<TrialInput>> {
+  const each = (kind: string, splits: Split[], tried: Variant[], conditions: Condition[]): Array<Task<TrialInput>> =>
+    splits.map((split, i) => ({
+      key: `${kind}/${key}/${i}`,
+      input: { cohort, settings, variants: tried, split, conditions },
+    }));
+  const singles = variants.filter(({ method }) => fusionMethod(method).reads.length === 1);
+  return [
+    ...each("trial", plan.trials, variants, plan.sites.length > 0 ? ACROSS_SITES : WITHIN_SITE),
+    ...each("probe", plan.probes, singles, ["intact"]),
+  ];
+}
+
+function sampleOf({ labels, patients }: Cohort, rows: Int32Array): Sample {
+  return { labels: pick(labels, rows), patients: pick(patients, rows) };
+}
+
+function byCondition(splits: Split[], outputs: Probabilities[][]): HeldOut[] {
+  return outputs[0].map((_, condition) =>
+    poolFolds(
+      splits,
+      outputs.map((output) => output[condition]),
+    ),
+  );
+}
+
+export async function judge(evidence: Evidence): Promise<Selection> {
+  return evidence.plan.sites.length > 0 ? judgeAcrossSites(evidence) : judgeWithinSite(evidence);
+}
+
+function judgeWithinSite({ cohort, plan, trials }: Evidence): Selection {
+  const [intact, ...stresses] = byCondition(plan.trials, trials);
+  const sample = sampleOf(cohort, intact.rows);
+  const candidates = Object.entries(intact.probabilities).map(([name, probabilities]) => ({
+    name,
+    logLoss: logLossOf(probabilities, sample),
+    auroc: aurocOf(probabilities, sample).value,
+    stressed: stresses.map((stress) => aurocOf(stress.probabilities[name], sample)),
+  }));
+  return { rule: "within-site", ...chooseWithinSite(candidates), sites: [], stability: null };
+}
+
+function judgeAcrossSites({ cohort, plan, trials, probes }: Evidence): Selection {
+  const atSites = ({ rows, probabilities }: HeldOut): ((name: string) => Estimate[]) => {
+    const positionOf = new Map(Array.from(rows, (row, position) => [row, position]));
+    const places = plan.sites.map((site) => site.rows.map((row) => positionOf.get(row) as number));
+    return (name) =>
+      plan.sites.map((site, i) => aurocOf(pickRows(probabilities[name], places[i]), sampleOf(cohort, site.rows)));
+  };
+  const scarcities = plan.sites.map(({ rows }) => {
+    const counts = patientsByClass(cohort, rows);
+    const classes = modelledClasses(counts.length);
+    return mean(classes.map((k) => 1 / counts[k] + 1 / (sum(counts) - counts[k]))) / classes.length;
+  });
+  const [first, second] = ["first", "second"].map(atSites(byCondition(plan.probes, probes)[0]));
+  const stability = assessStability(
+    scarcities.map((scarcity, i) => ({ first: first[i], second: second[i], scarcity })),
+  );
+
+  const conditions = byCondition(plan.trials, trials);
+  const [intact] = conditions;
+  const aurocsOf = atSites(intact);
+  const { suspect } = stability;
+  const contraryOf = suspect && atSites(conditions[ACROSS_SITES.indexOf(`contrary ${suspect}`)]);
+  const codes = environmentsOf(cohort)?.codes as Int32Array;
+  const leavesOne = plan.trials.some(({ train }) => new Set(pick(codes, train)).size < 2);
+  const candidates = Object.entries(intact.probabilities).map(([name, probabilities]) => ({
+    name,
+    logLoss: logLossOf(probabilities, sampleOf(cohort, intact.rows)).value,
+    aurocs: aurocsOf(name),
+    contrary: contraryOf?.(name),
+    standIn: leavesOne && fusionMethod(name).usesEnvironments,
+  }));
+  const sites = plan.sites.map(({ name }) => name);
+  return { rule: "across-sites", ...chooseAcrossSites(candidates, scarcities), sites, stability };
+}
+
+const judgeTask: TaskKind<Evidence, Selection> = { module: import.meta.url, run: judge };

@@ -1,0 +1,100 @@
+// Which features differ most between sites. This describes the cohort after the fact; nothing is fitted or chosen by it.
+import { range, sum } from "../base/arrays.js";
+import type { Cohort } from "../cohort/cohort.js";
+import { applyView, featureInfo, presentIn, type ViewTransform } from "../cohort/transform.js";
+import type { FeatureShift, FusionSummary } from "../evaluation/fusion-result.js";
+import type { TaskContext, TaskKind } from "../evaluation/tasks.js";
+import { featureValues } from "../linalg/features.js";
+import { SIDES, type Side } from "../methods/fusion/method.js";
+import { environmentsOf } from "./training.js";
+
+const SHOWN = 8;
+/** The fewest rows behind any mean. */
+const FEWEST = 10;
+
+interface ShiftInput {
+  cohort: Cohort;
+  transforms: Record<string, ViewTransform>;
+}
+
+interface Reading {
+  site: string;
+  value: number;
+  variance: number;
+}
+
+/** A feature's shift with its column, and Cochran's Q to rank it by, so that a small site's noise does not lead. */
+type Ranked = FeatureShift & { column: string; q: number };
+
+function sitesOf(cohort: Cohort): { codes: Int32Array; levels: string[] } {
+  const named = cohort.sites ?? environmentsOf(cohort);
+  if (named) return named;
+  const codes = new Int32Array(cohort.rows);
+  for (const [index, { rows }] of cohort.external.entries()) for (const row of rows) codes[row] = index + 1;
+  return { codes, levels: ["internal", ...cohort.external.map(({ name }) => name)] };
+}
+
+export async function measureShift(
+  { cohort, transforms }: ShiftInput,
+  context: TaskContext,
+): Promise<FusionSummary["shifts"]> {
+  const { codes, levels } = sitesOf(cohort);
+  const [means, links]: Ranked[][] = [[], []];
+  for (const side of levels.length > 1 ? SIDES : []) {
+    const present = presentIn(cohort.views[side], range(cohort.rows));
+    const rows = range(cohort.rows).filter((row) => present[row] && codes[row] >= 0);
+    const features = applyView(transforms[side], cohort.views[side], rows);
+    // Two cells a site: without and with the outcome.
+    const cells = rows.map((row) => 2 * codes[row] + Number(cohort.labels[row] > 0));
+    for (const [index, info] of featureInfo(transforms[side]).entries()) {
+      context.check();
+      const readings = read(featureValues(features, index), cells, levels);
+      means.push(...rank(side, info, readings.means));
+      if (cohort.classes.length === 2) links.push(...rank(side, info, readings.links));
+    }
+  }
+  return { means: top(means), links: top(links) };
+}
+
+/** Each site's mean, and its difference between the classes, in standard deviations over all rows. */
+function read(values: Float32Array, cells: Int32Array, levels: string[]): Record<"means" | "links", Reading[]> {
+  const [counts, totals] = [new Float64Array(2 * levels.length), new Float64Array(2 * levels.length)];
+  const centre = sum(values) / values.length;
+  let squares = 0;
+  for (let i = 0; i < values.length; i++) {
+    counts[cells[i]]++;
+    totals[cells[i]] += values[i] - centre;
+    squares += (values[i] - centre) ** 2;
+  }
+  const deviation = Math.sqrt(squares / values.length) || 1;
+  const [means, links]: Reading[][] = [[], []];
+  for (const [code, site] of levels.entries()) {
+    const [others, events] = counts.subarray(2 * code);
+    const [without, among] = totals.subarray(2 * code);
+    const rows = others + events;
+    if (rows >= FEWEST) means.push({ site, value: (without + among) / rows / deviation, variance: 1 / rows });
+    if (Math.min(others, events) < FEWEST) continue;
+    links.push({ site, value: (among / events - without / others) / deviation, variance: 1 / events + 1 / others });
+  }
+  return { means, links };
+}
+
+function rank(source: Side, { name, column }: { name: string; column: string }, readings: Reading[]): Ranked[] {
+  if (readings.length < 2) return [];
+  const common = sum(readings.map((one) => one.value / one.variance)) / sum(readings.map((one) => 1 / one.variance));
+  const q = sum(readings.map(({ value, variance }) => (value - common) ** 2 / variance));
+  const sorted = readings.map(({ site, value }) => ({ site, value })).sort((a, b) => a.value - b.value);
+  return [{ source, feature: name, column, q, lowest: sorted[0], highest: sorted[sorted.length - 1] }];
+}
+
+/** The leading feature of each of the leading columns. */
+function top(shifts: Ranked[]): FeatureShift[] {
+  const leaders = new Map<string, FeatureShift>();
+  for (const { column, q: _q, ...shift } of shifts.sort((a, b) => b.q - a.q)) {
+    const key = `${shift.source}/${column}`;
+    if (leaders.size < SHOWN && !leaders.has(key)) leaders.set(key, shift);
+  }
+  return [...leaders.values()];
+}
+
+export const shiftTask: TaskKind<ShiftInput, FusionSummary["shifts"]> = { module: import.meta.url, run: measureShift };

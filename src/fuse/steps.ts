@@ -1,0 +1,61 @@
+import type { Step } from "../base/context.js";
+import type { DetailsStep, FallbackStep } from "../evaluation/fusion-steps.js";
+import type { PipelineStep } from "../evaluation/outcome.js";
+import { detailsOf, featuresOf, viewOf, viewPipelineStep } from "../evaluation/pipeline.js";
+import { fusionMethod, hasGate, type Side } from "../methods/fusion/index.js";
+import { SIDES } from "../methods/fusion/method.js";
+import type { Trained } from "./training.js";
+
+/** A model without a gate of its own shows this one's, which still says how well a case's sources agree. */
+const USUAL_GATE = "acc-crl";
+
+const networkOf = (name: string): string => `network:${name}`;
+const presenceOf = (sides: readonly Side[]): string => `has:${sides.join("+")}`;
+const plain = (type: string): Step => ({ type, version: 1 });
+
+/**
+ * The steps of a model for each network, and of one for each of `averages`. A case that lacks a source gets the other's
+ * own network, and one with nothing to read gets `prior`. Only "first" and "second" keep to their own source.
+ */
+export function modelSteps(
+  { transforms, networks }: Trained,
+  averages: Record<string, string[]>,
+  prior: number[],
+): PipelineStep[] {
+  const readBy = (names: string[]): Side[] =>
+    SIDES.filter((side) => names.some((name) => fusionMethod(networks[name].method).reads.includes(side)));
+  const steps: PipelineStep[] = [
+    ...SIDES.map((side) => viewPipelineStep(side, transforms[side])),
+    ...[...SIDES.map((side) => [side]), SIDES].map((sides) => ({
+      step: plain("presence"),
+      inputs: sides.map(viewOf),
+      output: presenceOf(sides),
+    })),
+    ...Object.entries(networks).map(([name, step]) => ({
+      step,
+      inputs: readBy([name]).map(featuresOf),
+      output: networkOf(name),
+    })),
+    ...Object.entries(averages).map(([name, members]) => ({
+      step: plain("average"),
+      inputs: members.map(networkOf),
+      output: networkOf(name),
+    })),
+  ];
+
+  const fallback: FallbackStep = { type: "fallback", version: 1, prior };
+  for (const name of [...Object.keys(networks), ...Object.keys(averages)]) {
+    const reads = readBy(averages[name] ?? [name]);
+    const isSingle = reads.length === 1 && !averages[name];
+    const routes = (isSingle ? [] : SIDES).flatMap((side) => [presenceOf([side]), networkOf(side)]);
+    const gated = networks[name] && hasGate(networks[name].method) ? name : USUAL_GATE;
+    const sources = isSingle ? reads : [...SIDES];
+    const details: DetailsStep = { type: "case-details", version: 1, sources };
+    const gates = !isSingle && networks[gated] ? [networkOf(gated)] : [];
+    steps.push(
+      { step: fallback, inputs: [presenceOf(reads), networkOf(name), ...routes], output: name },
+      { step: details, inputs: [...sources.map((side) => presenceOf([side])), ...gates], output: detailsOf(name) },
+    );
+  }
+  return steps;
+}

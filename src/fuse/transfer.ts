@@ -1,0 +1,57 @@
+import type { FusionSummary, Transfer } from "../evaluation/fusion-result.js";
+import { aurocOf, averaged, difference, type Estimate, intervalOf } from "./estimates.js";
+import type { Units } from "./units.js";
+
+export interface NamedUnits extends Units {
+  name: string;
+}
+
+/** The sites' AUROCs count equally, so a site with a handful of events would swamp the mean with noise. */
+const FEWEST_PER_CLASS = 5;
+
+/**
+ * What each model loses away from home. Both ends are means of AUROCs within a site: an AUROC pooled over sites also
+ * rewards telling them apart, which would pass for a loss. A left-out site's home is its own internal predictions.
+ */
+export function measureTransfer(
+  models: string[],
+  parts: { internal: Units; within: NamedUnits[]; external: NamedUnits[]; leftOut: NamedUnits[] },
+): FusionSummary["transfers"] {
+  const within = parts.within.filter(isScorable);
+  const leftOut = parts.leftOut.filter((part) => isScorable(part) && within.some(({ name }) => name === part.name));
+  const comparisons = [
+    {
+      kind: "external" as const,
+      away: parts.external.filter(isScorable),
+      home: within.length > 0 ? within : [parts.internal].filter(isScorable),
+    },
+    {
+      kind: "left-out" as const,
+      away: leftOut,
+      home: within.filter((part) => leftOut.some(({ name }) => name === part.name)),
+    },
+  ];
+  return comparisons
+    .filter(({ home, away }) => home.length > 0 && away.length > 0)
+    .map(({ kind, home, away }) => ({
+      kind,
+      sites: away.map(({ name }) => name),
+      models: Object.fromEntries(
+        models.map((model) => [model, transferOf(meanAuroc(model, home), meanAuroc(model, away))]),
+      ),
+    }));
+}
+
+function isScorable({ labels, patients, probabilities }: Units): boolean {
+  const seen = Array.from({ length: probabilities.selected.cols }, () => new Set<number>());
+  for (const [i, label] of labels.entries()) seen[label].add(patients[i]);
+  return seen.every(({ size }) => size >= FEWEST_PER_CLASS);
+}
+
+function meanAuroc(model: string, sites: Units[]): Estimate {
+  return averaged(sites.map((site) => aurocOf(site.probabilities[model], site)));
+}
+
+function transferOf(home: Estimate, away: Estimate): Transfer {
+  return { home: intervalOf(home), away: intervalOf(away), loss: intervalOf(difference(home, away), -1) };
+}

@@ -1,0 +1,40 @@
+import { pick, tally } from "../base/arrays.js";
+import type { Cohort } from "../cohort/cohort.js";
+import type { Probabilities } from "../evaluation/held-out.js";
+import type { HeldOut } from "../evaluation/outcome.js";
+import { columnOf, type Matrix, tabulate } from "../linalg/matrix.js";
+import { clusterRows, sumByPatient } from "../stats/bootstrap.js";
+import type { Sample } from "./estimates.js";
+
+/** Rows or patients, with every model's probabilities. */
+export interface Units extends Sample {
+  probabilities: Probabilities;
+}
+
+export function rowUnits({ labels, patients }: Cohort, { rows, probabilities }: HeldOut): Units {
+  return { labels: pick(labels, rows), patients: pick(patients, rows), probabilities };
+}
+
+/** "patients" where some have several rows and each has one label; "mixed" where a patient's labels differ. */
+export function unitOf({ labels, patients }: Cohort): "rows" | "patients" | "mixed" {
+  const labelOf = new Map(Array.from(patients, (patient, row) => [patient, labels[row]]));
+  if (labelOf.size === patients.length) return "rows";
+  return patients.every((patient, row) => labelOf.get(patient) === labels[row]) ? "patients" : "mixed";
+}
+
+/** One unit for each patient, with the mean of their rows' probabilities. */
+export function patientUnits(units: Units): Units {
+  const clusters = clusterRows(units.patients);
+  const sizes = tally(clusters.patientOf, clusters.count);
+  const anyRow = new Int32Array(clusters.count);
+  for (const [row, patient] of clusters.patientOf.entries()) anyRow[patient] = row;
+  const meanOf = (matrix: Matrix): Matrix => {
+    const totals = Array.from({ length: matrix.cols }, (_, k) => sumByPatient(clusters, columnOf(matrix, k)));
+    return tabulate(clusters.count, matrix.cols, (i, k) => Math.min(1, totals[k][i] / sizes[i]));
+  };
+  return {
+    labels: pick(units.labels, anyRow),
+    patients: pick(units.patients, anyRow),
+    probabilities: Object.fromEntries(Object.entries(units.probabilities).map(([name, all]) => [name, meanOf(all)])),
+  };
+}

@@ -1,0 +1,59 @@
+import { range } from "../base/arrays.js";
+import type { Warning } from "../base/errors.js";
+import type { Cases, Cohort } from "../cohort/cohort.js";
+import { presentIn, type ViewTransform, viewWarnings } from "../cohort/transform.js";
+import { counted, quote } from "../cohort/wording.js";
+import type { FusionSummary } from "../evaluation/fusion-result.js";
+import { externalRows } from "../evaluation/held-out.js";
+import { bySide } from "./training.js";
+import { unitOf } from "./units.js";
+
+/** A source that was not loaded counts as lacking only where the other does too, since then nothing is left to read. */
+export function countLacking({ views, rows }: Cases): FusionSummary["lacking"] {
+  const { first, second } = bySide((side) => presentIn(views[side] ?? views.first ?? views.second, range(rows)));
+  const lacking = { first: 0, second: 0, both: 0 };
+  for (let row = 0; row < rows; row++) {
+    if (!first[row] || !second[row]) lacking[first[row] ? "second" : second[row] ? "first" : "both"]++;
+  }
+  return lacking;
+}
+
+/** Says what became of the rows that lack a source, if there are any. */
+export function lackingWarnings({ first, second, both }: FusionSummary["lacking"]): Warning[] {
+  const sentences = [
+    first > 0 && `Without the first source, and so predicted from the second alone: ${counted(first, "row")}.`,
+    second > 0 && `Without the second source, and so predicted from the first alone: ${counted(second, "row")}.`,
+    both > 0 && `With no source that the model reads, and so given the training prevalence: ${counted(both, "row")}.`,
+  ].filter(Boolean);
+  if (sentences.length === 0) return [];
+  return [{ code: "missing-source", message: `${sentences.join(" ")} The column missing_source marks them.` }];
+}
+
+/** What only fitting reveals. `severalSites` is whether the training rows have more than one environment. */
+export function fuseWarnings(
+  cohort: Cohort,
+  transforms: Record<string, ViewTransform>,
+  { selection, environment, lacking }: FusionSummary,
+  severalSites: boolean,
+): Warning[] {
+  const warnings = lackingWarnings(lacking);
+  const suspect = selection.stability?.suspect;
+  if (suspect) {
+    const message = `The ${suspect} source predicts unequally at the training sites, as a shortcut does. Models that rely on it may fail elsewhere, however well they score here.`;
+    warnings.push({ code: "unstable-source", message });
+  }
+  if (environment !== null && selection.rule === "within-site" && (severalSites || cohort.environments)) {
+    const message = `Fewer than two values of ${quote(environment)} have five training patients of each class with both sources, or too few are left without one. The model was chosen as for a single site.`;
+    warnings.push({ code: "sites-too-small", message });
+  }
+  if (unitOf(cohort) === "mixed") {
+    const message =
+      "Some patients have rows with different labels, so metrics are per row only. Intervals still resample patients.";
+    warnings.push({ code: "mixed-labels", message });
+  }
+  const unseen = externalRows(cohort);
+  for (const [role, transform] of Object.entries(transforms)) {
+    if (unseen.length > 0) warnings.push(...viewWarnings(transform, cohort.views[role], unseen));
+  }
+  return warnings;
+}

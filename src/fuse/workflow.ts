@@ -1,0 +1,226 @@
+import { pick } from "../base/arrays.js";
+import { VERSION } from "../base/version.js";
+import type { Cohort } from "../cohort/cohort.js";
+import { planSplits, type SplitPlan, trainingRows } from "../cohort/splits.js";
+import { featureInfo, fitView } from "../cohort/transform.js";
+import type { FusionSummary } from "../evaluation/fusion-result.js";
+import { poolFolds, prevalence, splitBySite } from "../evaluation/held-out.js";
+import type { HeldOut, Outcome, SavedModel } from "../evaluation/outcome.js";
+import { viewTransforms } from "../evaluation/pipeline.js";
+import type { Evaluation, Result } from "../evaluation/result.js";
+import { encoderChoice } from "../evaluation/settings.js";
+import { summariseCohort, summariseSplits } from "../evaluation/summary.js";
+import type { Executor } from "../evaluation/tasks.js";
+import { chooseEncoder } from "../methods/encoders/registry.js";
+import { SIDES } from "../methods/fusion/method.js";
+import { type FitInput, fitTask, type Tested } from "./fit.js";
+import { detailColumns, detailsAt, summariseGates } from "./gates.js";
+import { scoringTask } from "./scoring.js";
+import { planSelection } from "./selection/plan.js";
+import { selectModels } from "./selection/select.js";
+import { ablationsOf, candidatesOf, type FuseSettings, type Variant } from "./settings.js";
+import { shiftTask } from "./shift.js";
+import { environmentsOf } from "./training.js";
+import { measureTransfer, type NamedUnits } from "./transfer.js";
+import { patientUnits, rowUnits, unitOf } from "./units.js";
+import { countLacking, fuseWarnings } from "./warnings.js";
+
+/** One set of training rows, which chooses its own model, and the sets that it is tested on. */
+interface Training extends Pick<FitInput, "rows" | "purpose"> {
+  key: string;
+  name: string;
+  tests: Array<{ name: string; kind: HeldOut["kind"]; rows: Int32Array }>;
+}
+
+/** A set of held-out rows, ready to score. */
+interface Part {
+  heldOut: HeldOut;
+  kind: Evaluation["kind"];
+  trainedOn: Int32Array;
+  details: Tested["details"];
+}
+
+function hasSeveralSites(cohort: Cohort): boolean {
+  const codes = environmentsOf(cohort)?.codes;
+  return codes !== undefined && new Set(pick(codes, trainingRows(cohort)).filter((code) => code >= 0)).size > 1;
+}
+
+/** The candidates for this cohort, once it is known that they can be fitted. */
+export function checkFuse(cohort: Cohort, settings: FuseSettings): Variant[] {
+  const rows = trainingRows(cohort);
+  planSelection(cohort, rows, settings.seed);
+  for (const side of SIDES) {
+    const choice = encoderChoice(settings[`${side}Encoder`]);
+    if (choice) chooseEncoder([featureInfo(fitView(cohort.views[side], rows)).length], choice);
+  }
+  return candidatesOf(settings, hasSeveralSites(cohort));
+}
+
+/** The final fit comes first. A given split trains on the same rows, so that fit serves for it too. */
+function trainingsOf(cohort: Cohort, plan: SplitPlan): Training[] {
+  const isGiven = plan.kind === "given";
+  const internal = plan.internal.map(({ test }, fold) => ({
+    name: isGiven ? "given split" : `fold ${fold + 1}`,
+    kind: "internal" as const,
+    rows: test,
+  }));
+  const external = cohort.external.map((set) => ({ ...set, kind: "external" as const }));
+  const training = (
+    purpose: Training["purpose"],
+    name: string,
+    rows: Int32Array,
+    tests: Training["tests"],
+  ): Training => ({
+    key: `${purpose}/${name}`,
+    purpose,
+    name,
+    rows,
+    tests,
+  });
+  return [
+    training("final", "all", plan.final, isGiven ? [...internal, ...external] : external),
+    ...(isGiven ? [] : internal).map((test, fold) => training("fold", test.name, plan.internal[fold].train, [test])),
+    ...plan.leftOut.map(({ name, train, test }) =>
+      training("left-out", name, train, [{ name, kind: "left-out", rows: test }]),
+    ),
+  ];
+}
+
+/** From a cohort to its result, held-out predictions and saved model. */
+export async function runFuse(cohort: Cohort, settings: FuseSettings, executor: Executor): Promise<Outcome> {
+  const plan = planSplits(cohort, settings);
+  const candidates = checkFuse(cohort, settings);
+  const trainings = trainingsOf(cohort, plan);
+  // Tasks are many, and ids are the one part of a cohort that would be copied for each.
+  const shared = { cohort: { ...cohort, ids: [] }, settings };
+  const selections = await selectModels({ ...shared, variants: candidates }, trainings, executor);
+  const variants = [...candidates, ...ablationsOf(settings)];
+  const fits = await executor.run(
+    "Fitting",
+    fitTask,
+    trainings.map(({ key, rows, purpose, tests }, i) => ({
+      key,
+      input: { ...shared, variants, rows, purpose, selection: selections[i], tests: tests.map((test) => test.rows) },
+    })),
+  );
+  const tests = trainings.flatMap(({ rows, tests }, i) =>
+    tests.map((test, at) => ({ ...test, trainedOn: rows, tested: fits[i].tests[at] })),
+  );
+
+  const folds = tests.filter(({ kind }) => kind === "internal");
+  const internal = poolFolds(
+    plan.internal,
+    folds.map(({ tested }) => tested.probabilities),
+  );
+  const ofFolds = (heldOut: HeldOut, kind: Part["kind"]): Part => ({
+    heldOut,
+    kind,
+    trainedOn: plan.final,
+    details: detailsAt(heldOut.rows, folds),
+  });
+  const parts = [
+    ofFolds(internal, "internal"),
+    ...tests
+      .filter(({ kind }) => kind !== "internal")
+      .map(({ name, kind, rows, trainedOn, tested: { probabilities, details } }): Part => {
+        return { heldOut: { evaluation: name, kind, rows, probabilities }, kind, trainedOn, details };
+      }),
+    ...splitBySite(cohort, internal).map((site) => ofFolds(site, "within")),
+  ];
+  const scored = await scoreParts(cohort, parts, settings, executor);
+
+  const models = ["selected", ...candidates.map(({ name }) => name)];
+  const model: SavedModel = { classes: cohort.classes, steps: fits[0].steps, models, defaultModel: "selected" };
+  const transforms = viewTransforms(model, "selected");
+  const shiftInput = { cohort: shared.cohort, transforms };
+  const [shifts] = await executor.run("Comparing sites", shiftTask, [{ key: "shift", input: shiftInput }]);
+  const fusion: FusionSummary = {
+    selection: selections[0],
+    nested: trainings.flatMap(({ name, purpose: kind }, i) => {
+      const { members, stability } = selections[i];
+      return kind === "final" ? [] : [{ name, kind, members, suspect: stability?.suspect ?? null }];
+    }),
+    environment: environmentsOf(cohort)?.name ?? null,
+    transfers: transfersOf(cohort, parts, models),
+    constructions: [...folds, ...tests.filter(({ kind }) => kind === "external")].flatMap(({ name, kind, tested }) =>
+      Object.entries(tested.constructions).map(([gated, construction]) => ({
+        model: gated,
+        name,
+        kind: kind === "external" ? kind : ("fold" as const),
+        ...construction,
+      })),
+    ),
+    shifts,
+    lacking: countLacking(cohort),
+    oversampled: settings.oversample,
+  };
+
+  const fitWarnings = new Map(fits.flatMap(({ warnings }) => warnings).map((warning) => [warning.message, warning]));
+  const result: Result = {
+    format: 1,
+    kind: "fuse",
+    version: VERSION,
+    seed: settings.seed,
+    cohort: summariseCohort(cohort),
+    splits: summariseSplits(cohort, plan.kind, plan.internal),
+    evaluations: scored.filter(({ kind }) => kind !== "within"),
+    sites: scored.filter(({ kind }) => kind === "within"),
+    bootstraps: settings.bootstraps,
+    fusion,
+    warnings: [
+      ...fuseWarnings(cohort, transforms, fusion, hasSeveralSites(cohort)),
+      ...cohort.warnings,
+      ...fitWarnings.values(),
+    ],
+  };
+  const heldOut = parts
+    .filter(({ kind }) => kind !== "within")
+    .map(({ heldOut: part, details }) => ({
+      ...part,
+      probabilities: Object.fromEntries(models.map((name) => [name, part.probabilities[name]])),
+      details: detailColumns(details),
+    }));
+  return { result, heldOut, model };
+}
+
+async function scoreParts(
+  cohort: Cohort,
+  parts: Part[],
+  settings: FuseSettings,
+  executor: Executor,
+): Promise<Evaluation[]> {
+  const shared = {
+    classes: cohort.classes,
+    bootstraps: settings.bootstraps,
+    perPatient: unitOf(cohort) === "patients",
+  };
+  const tasks = parts.map(({ heldOut, kind, trainedOn }) => ({
+    key: `score/${kind}/${heldOut.evaluation}`,
+    input: {
+      ...shared,
+      ...rowUnits(cohort, heldOut),
+      name: heldOut.evaluation,
+      kind,
+      threshold: prevalence(cohort, trainedOn),
+    },
+  }));
+  const scored = await executor.run("Bootstrapping", scoringTask, tasks);
+  return scored.map((evaluation, i) => ({ ...evaluation, gates: summariseGates(parts[i].details) }));
+}
+
+function transfersOf(cohort: Cohort, parts: Part[], models: string[]): FusionSummary["transfers"] {
+  const perPatient = unitOf(cohort) === "patients";
+  const unitsOf = (wanted: Part["kind"]): NamedUnits[] =>
+    parts
+      .filter(({ kind }) => kind === wanted)
+      .map(({ heldOut }) => {
+        const units = rowUnits(cohort, heldOut);
+        return { name: heldOut.evaluation, ...(perPatient ? patientUnits(units) : units) };
+      });
+  return measureTransfer(models, {
+    internal: unitsOf("internal")[0],
+    within: unitsOf("within"),
+    external: unitsOf("external"),
+    leftOut: unitsOf("left-out"),
+  });
+}

@@ -1,0 +1,54 @@
+import type { Evaluation, Result } from "../../evaluation/result.js";
+import { decimal, shortened } from "../format.js";
+import { html } from "../html.js";
+import type { Section } from "../page.js";
+import { figure } from "../plots/figure.js";
+import { forest } from "../plots/forest.js";
+import { guide } from "../plots/series.js";
+import { table, twoLines } from "../table.js";
+import { solid } from "./models.js";
+
+const KINDS: Record<Evaluation["kind"], string | null> = {
+  internal: null,
+  within: "a training site",
+  external: "external",
+  "left-out": "left out",
+};
+
+/** How far each gated model lets the second source in, site by site. */
+export function gateSection({ evaluations, sites }: Result): Section | null {
+  const [internal, ...unseen] = evaluations;
+  const models = Object.keys(internal.gates ?? {});
+  if (models.length === 0) return null;
+  const places = [internal, ...sites, ...unseen].filter(({ gates }) => gates?.[models[0]]);
+  const label = ({ name, kind }: Evaluation): ReturnType<typeof twoLines> => twoLines(shortened(name), KINDS[kind]);
+  const series = models.map((name, i) => solid(3 - i, name));
+  const drawing = forest({
+    rows: places.map((place) => ({
+      label: label(place),
+      intervals: series.map((one) => {
+        const [low, estimate, high] = place.gates?.[one.name].gate.quartiles ?? [0, 0, 0];
+        return { series: one, interval: { low, estimate, high } };
+      }),
+    })),
+    references: [0, 1].map((at) => ({ series: guide(""), at })),
+    axisLabel: "Gate",
+    describe: ({ low, estimate, high }) =>
+      `median ${decimal(estimate, 2)}, quartiles ${decimal(low, 2)} and ${decimal(high, 2)}`,
+  });
+  const body = html`<p>A wider gate lets more of the second source into the shared content. One that narrows at a site says that the
+sources agree less there. Each case’s gate and uncertainties are in <code>predictions.csv</code>.</p>
+${figure({ title: "The gate by site", drawing, series, caption: "The median and the middle half of the cases that have both sources. ACC-CRL’s gate cannot pass 0.75." })}
+<details><summary>The mean gate and uncertainties</summary>${models.map((model) =>
+    table({
+      caption: `Means for ${model}.`,
+      columns: ["Rows", "Gate", "Structural uncertainty", "Model uncertainty"],
+      rows: places.map((place) => [
+        label(place),
+        ...Object.values(place.gates?.[model] ?? {}).map(({ mean }) => decimal(mean, 2)),
+      ]),
+      wide: true,
+    }),
+  )}</details>`;
+  return { id: "gate", title: "The gate", body };
+}

@@ -1,0 +1,98 @@
+import type { Result, ViewSummary } from "../../evaluation/result.js";
+import { outcomeName } from "../cohort.js";
+import { count, counted, listed, percent, quoted } from "../format.js";
+import { html } from "../html.js";
+import type { Section } from "../page.js";
+import { describeChoice, fusionOf, nameOf } from "./models.js";
+
+type Sentences = Array<string | false | undefined>;
+
+/** What was done, in the past tense and with this run's figures, to paste into a manuscript. */
+export function methodsSection(result: Result): Section {
+  const paragraphs = [data(result), models(result), validation(result)];
+  const body = html`<p class="aside">Written from this run, to adapt for a manuscript.</p>
+<div class="manuscript">${paragraphs.map((sentences) => html`<p>${sentences.filter(Boolean).join(" ")}</p>`)}</div>`;
+  return { id: "methods", title: "Methods", body };
+}
+
+function data(result: Result): Sentences {
+  const { cohort, version, seed } = result;
+  const { first, second, both } = fusionOf(result).lacking;
+  const columns = ({ numeric, categorical, missingShare }: ViewSummary): string =>
+    `${counted(numeric + categorical, "column")}; ${percent(missingShare)} missing`;
+  return [
+    `We used twoview ${version} (seed ${seed}) to combine a first source (${columns(cohort.views.first)}) and a second (${columns(cohort.views.second)}) in ${counted(cohort.rows, "record")} from ${counted(cohort.patients, "patient")}.`,
+    `The outcome was ${outcomeName(cohort)}.`,
+    cohort.unlabelled > 0 && `We excluded ${counted(cohort.unlabelled, "record")} without a label.`,
+    first + second + both > 0 &&
+      `Fused models were trained on records with both sources; the ${counted(first + second + both, "record")} that lacked one were predicted from the other alone or, lacking both, given the training prevalence.`,
+  ];
+}
+
+function models(result: Result): Sentences {
+  const { selection, environment, oversampled } = fusionOf(result);
+  const names = Object.keys(result.evaluations[0].models).filter((name) => name !== "selected");
+  const suspect = selection.stability?.suspect;
+  return [
+    `We fitted ${listed(names.map(nameOf))}; the networks shared their encoder architectures and training budget.`,
+    "ACC-CRL was reconstructed from its paper (arXiv 2607.02572), and the anchored model is twoview’s own variant.",
+    `Preprocessing, ${oversampled ? "oversampling, " : ""}augmentation, checkpoints and recalibration used training patients only.`,
+    selection.rule === "across-sites"
+      ? `The model was selected by leaving out training sites (${quoted(environment ?? "")}), on the mean and the worst site’s AUROC, after testing each source for heterogeneity of its logit AUROC between sites.`
+      : "The model was selected by cross-validated log loss and then by its worst AUROC with a mismatched or noisy source.",
+    suspect
+      ? `The ${suspect} source was heterogeneous, so candidates were scored with it drawn from another class.`
+      : false,
+    `Up to three candidates within a standard error of the best were averaged; on all training data this gave ${describeChoice(selection.members)}.`,
+  ];
+}
+
+function validation({ splits, evaluations, bootstraps }: Result): Sentences {
+  const named = (kind: string): string[] =>
+    evaluations.filter((one) => one.kind === kind).map(({ name }) => quoted(name));
+  const [external, leftOut] = [named("external"), named("left-out")];
+  return [
+    splits.kind === "folds"
+      ? `Internal performance came from ${splits.parts.length}-fold cross-validation grouped by patient, with the selection repeated inside each fold.`
+      : "Internal performance came from a given split that kept each patient on one side.",
+    external.length > 0 && `The final model was tested at ${listed(external, 8)}.`,
+    leftOut.length > 0 &&
+      `Each of ${counted(leftOut.length, "site")} was also left out of training and selection in turn.`,
+    evaluations[0].perPatient &&
+      "Metrics are given per patient, on the mean of their records’ probabilities, and per record.",
+    `Intervals came from ${count(bootstraps)} bootstrap resamples of patients, paired between models; those of means over sites came from DeLong’s variance, clustered by patient.`,
+  ];
+}
+
+const LIMITS: Array<[string, string]> = [
+  [
+    "That the model will hold at the next site.",
+    "A shortcut that is equally strong at every training site looks like a real signal, to this rule and to every method here. Only a test at the new site can show it.",
+  ],
+  [
+    "That an uneven source is a shortcut.",
+    "A sound test that one site performs or records less well is uneven too. Leaving it out is then the cautious choice, not the best one.",
+  ],
+  [
+    "Cause or clinical benefit.",
+    "The gate and the diagram describe a network. Better prediction need not mean better care.",
+  ],
+  [
+    "All of the uncertainty.",
+    "Intervals come from the test patients alone. They omit the variation of training and between sites, so they are too narrow for a new hospital.",
+  ],
+  [
+    "That the inputs never saw the test rows.",
+    "Embeddings, scores and column choices made elsewhere may have been fitted on these same patients, which this run cannot detect.",
+  ],
+  [
+    "The ACC-CRL authors’ own results.",
+    "The method is reconstructed from their paper, and may differ from their implementation.",
+  ],
+];
+
+/** The conclusions that a reader might draw and should not. */
+export function limitsSection(): Section {
+  const items = LIMITS.map(([claim, why]) => html`<li><b>${claim}</b> ${why}</li>`);
+  return { id: "limits", title: "What this does not show", body: html`<ul class="points">${items}</ul>` };
+}

@@ -1,0 +1,105 @@
+import type { FusionSummary } from "../../evaluation/fusion-result.js";
+import type { Evaluation, Result } from "../../evaluation/result.js";
+import { outcomeCell, outcomeHeader } from "../cohort.js";
+import { count, counted, decimal, quoted, shortened, signed, withBounds } from "../format.js";
+import { type Html, html } from "../html.js";
+import type { Section } from "../page.js";
+import { figure } from "../plots/figure.js";
+import { forest } from "../plots/forest.js";
+import { guide } from "../plots/series.js";
+import { intervalCell, table, twoLines } from "../table.js";
+import { diagonalFigure } from "./diagonal.js";
+import { fusionOf, leadingModels, primary, solid } from "./models.js";
+import { comparisonTable, leadingCurves } from "./performance.js";
+import { placesOf } from "./wording.js";
+
+/** Each site: first those that the models never saw, then each training site's held-out patients. */
+export function sitesSection(result: Result): Section | null {
+  const unseen = result.evaluations.slice(1);
+  if (unseen.length + result.sites.length === 0) return null;
+  const { transfers } = fusionOf(result);
+  const body = html`${
+    unseen.length > 0 &&
+    html`<h3>Sites that the models never saw</h3>
+<p>Each was predicted by models that were trained and chosen without any of its patients. Picking another method by
+these figures would use up the test: its score here would no longer be a fair one.</p>
+${siteFigures(unseen.map(primary), result)}
+${transfers.map(transferTable)}
+${transfers.slice(1).map(diagonalFigure)}
+${unseen.map((site) => siteDetails(site, result))}`
+  }
+${
+  result.sites.length > 0 &&
+  html`<h3>Within the training sites</h3>
+<p>The internal held-out predictions, site by site. The models had seen other patients of the same site.</p>
+${siteFigures(result.sites.map(primary), result)}`
+}`;
+  return { id: "sites", title: "Each site", body };
+}
+
+function siteFigures(sites: Evaluation[], result: Result): Html {
+  const series = leadingModels(result).map((name, position) => solid(position, name));
+  const drawing = forest({
+    rows: sites.map(({ name, models }) => ({
+      label: shortened(name),
+      intervals: series.map((one) => ({ series: one, interval: models[one.name].auroc })),
+    })),
+    references: [{ series: guide("chance"), at: 0.5 }],
+    axisLabel: "AUROC",
+    describe: withBounds,
+  });
+  const twoPlaces = (value: number): string => decimal(value, 2);
+  return html`${figure({ title: "AUROC by site", drawing, series, caption: "Bars are 95% intervals. The line is chance." })}
+${table({
+  caption: "The selected model at each site, with 95% intervals. An ideal calibration has intercept 0 and slope 1.",
+  columns: [
+    "Site",
+    "Patients",
+    outcomeHeader(result.cohort),
+    "AUROC",
+    "Over the best single source",
+    "Calibration intercept",
+    "Calibration slope",
+  ],
+  rows: sites.map(({ name, kind, patients, classCounts, models: { selected }, overSingle }) => [
+    twoLines(shortened(name, 120), kind !== "within" && kind),
+    count(patients),
+    outcomeCell(result.cohort, classCounts),
+    intervalCell(selected.auroc),
+    intervalCell(overSingle?.selected.auroc, signed),
+    intervalCell(selected.calibrationIntercept, twoPlaces),
+    intervalCell(selected.calibrationSlope, twoPlaces),
+  ]),
+  notes: sites.flatMap(({ name, notes, models }) =>
+    notes
+      .filter((note) => !Object.keys(models).slice(1).includes(note.split(" ")[0]))
+      .map((note) => `${quoted(name)}: ${note}`),
+  ),
+})}`;
+}
+
+function transferTable(transfer: FusionSummary["transfers"][number]): Html {
+  const home =
+    transfer.kind === "left-out"
+      ? "Home is the same sites’ internal predictions."
+      : "Home is the internal predictions, as a mean over the training sites where there are several.";
+  return table({
+    caption: `Mean AUROC at home and at ${placesOf(transfer)}, with 95% intervals.`,
+    columns: ["Model", "Home", "Away", "Loss"],
+    rows: Object.entries(transfer.models).map(([name, { home, away, loss }]) => [
+      name === "selected" ? html`<b>${name}</b>` : name,
+      ...[home, away, loss].map((interval) => intervalCell(interval)),
+    ]),
+    notes: [
+      `${home} Sites count equally, and one with under five patients of a class is left out. The intervals are for these sites, not for a further one.`,
+    ],
+  });
+}
+
+function siteDetails(byRow: Evaluation, result: Result): Html {
+  const site = primary(byRow);
+  return html`<details><summary>Every method, and the curves, at ${quoted(site.name)}</summary>
+${comparisonTable(site, `${counted(site.patients, "patient")} at ${quoted(site.name)}, with 95% intervals.`)}
+${byRow.perPatient && comparisonTable(byRow, `The same per row, on ${counted(byRow.rows, "row")}.`)}
+${leadingCurves(site, result)}</details>`;
+}

@@ -1,0 +1,56 @@
+import type { Result } from "../../evaluation/result.js";
+import type { Interval } from "../../stats/interval.js";
+import { bounds, decimal, type NumberFormat, signed } from "../format.js";
+import { type Html, html } from "../html.js";
+import { briefWarnings, warningCount } from "../warnings.js";
+import { diagonalFigure } from "./diagonal.js";
+import { fusionOf, primary } from "./models.js";
+import {
+  gainSentence,
+  headlineOf,
+  mainTransfer,
+  placesOf,
+  reasonOf,
+  tieSentence,
+  transferSentences,
+} from "./wording.js";
+
+/** The first screen: which model to use, what it loses elsewhere, and why it was chosen. */
+export function summary(result: Result): Html {
+  const { selection } = fusionOf(result);
+  const { sentences, troubled } = transferSentences(result);
+  const transfer = mainTransfer(result);
+  const paragraphs = [reasonOf(selection), tieSentence(selection), gainSentence(result)];
+  const reasons = html`<div><h2>Why this model</h2>${paragraphs.map((text) => text && html`<p>${text}</p>`)}
+<h2>How to use it</h2><p>It is called <code>selected</code> below, and is what <code>twoview predict</code> and
+<code>twoview export</code> give. Check its calibration at a new site before taking its risks at face value.</p></div>`;
+  return html`<section class="summary" aria-labelledby="answer">
+<p class="chips"><span class="chip verdict">${transfer ? `Tested at ${placesOf(transfer)}` : "Not tested elsewhere"}</span>${warningCount(result.warnings)}</p>
+<h1 id="answer">${headlineOf(result)}</h1>
+${tiles(result)}
+<p id="transfer" class="callout${troubled && " alarm"}">${sentences.join(" ")}</p>
+${briefWarnings(result.warnings)}
+${transfer ? html`<div class="pair">${reasons}${diagonalFigure(transfer)}</div>` : reasons}
+</section>`;
+}
+
+function tile(
+  name: string,
+  interval: Interval | null | undefined,
+  absent: string,
+  format: NumberFormat = decimal,
+): Html {
+  const [value, detail] = interval ? [format(interval.estimate), `95% CI ${bounds(interval, format)}`] : [absent, ""];
+  return html`<div><dt>${name}</dt><dd><b>${value}</b> <span>${detail}</span></dd></div>`;
+}
+
+function tiles(result: Result): Html {
+  const { models, overSingle } = primary(result.evaluations[0]);
+  const moved = mainTransfer(result)?.models.selected;
+  const home = moved && result.sites.length > 0 ? "AUROC at home, within a site" : "AUROC at home";
+  return html`<dl id="gain" class="tiles">
+${tile(home, moved?.home ?? models.selected.auroc, "not defined")}
+${tile("AUROC away from home", moved?.away, "not measured")}
+${tile("Over the best single source, at home", overSingle?.selected.auroc, "not defined", signed)}
+</dl>`;
+}

@@ -1,0 +1,114 @@
+import type { FusionSummary, Selection } from "../../evaluation/fusion-result.js";
+import type { Result } from "../../evaluation/result.js";
+import type { Interval } from "../../stats/interval.js";
+import { counted, decimal, listed, pValue, quoted, signed, withBounds } from "../format.js";
+import { describeChoice, fusionOf, nameOf, primary } from "./models.js";
+
+/** A change in AUROC under this is not worth a word of alarm. */
+const NOTABLE = 0.02;
+
+const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);
+
+/** External sets come first, being the stronger test. */
+export function mainTransfer(result: Result): FusionSummary["transfers"][number] | undefined {
+  return fusionOf(result).transfers[0];
+}
+
+export function placesOf({ kind, sites }: FusionSummary["transfers"][number]): string {
+  return counted(sites.length, kind === "external" ? "external site" : "left-out site");
+}
+
+export function headlineOf(result: Result): string {
+  const { selection } = fusionOf(result);
+  const { auroc } = primary(result.evaluations[0]).models.selected;
+  if (auroc && auroc.low <= 0.5) {
+    return `Do not rely on the selected model: it does not clearly beat chance, even at home (AUROC ${decimal(auroc.estimate, 2)}).`;
+  }
+  const use = `Use ${describeChoice(selection.members)}`;
+  const transfer = mainTransfer(result);
+  if (!transfer) return `${use}. What it loses at another site was not measured.`;
+  const { home, away, loss } = transfer.models.selected;
+  const change = `from ${decimal(home.estimate, 2)} to ${decimal(away.estimate, 2)}`;
+  if (away.low <= 0.5) {
+    return `The training data chose ${describeChoice(selection.members)}, but away from home it does not clearly beat chance: its AUROC goes ${change}.`;
+  }
+  if (loss.low > 0) return `${use}. Away from home its AUROC falls ${change}.`;
+  return `${use}. Away from home its AUROC goes ${change}, ${loss.high < 0 ? "a rise" : "no clear loss"}.`;
+}
+
+/** What became of the selected model elsewhere, and whether that is cause for alarm. */
+export function transferSentences(result: Result): { sentences: string[]; troubled: boolean } {
+  const { transfers } = fusionOf(result);
+  if (transfers.length === 0) {
+    const reason =
+      result.evaluations.length > 1
+        ? "The sites that were kept out of training have too few patients of some class for a comparison."
+        : "No site was kept out of training. To measure transfer, add --external, or --site with --leave-one-site-out.";
+    return { sentences: [reason], troubled: false };
+  }
+  const sentences = transfers.map((transfer) => {
+    const { away, loss } = transfer.models.selected;
+    const mean = transfer.sites.length > 1 ? "mean " : "";
+    return `At ${placesOf(transfer)} its ${mean}AUROC was ${withBounds(away)}; the loss from home was ${withBounds(loss)}.`;
+  });
+  const fails = ({ away, loss }: { away: Interval; loss: Interval }): boolean => away.low <= 0.5 || loss.low > NOTABLE;
+  const unseen = result.evaluations.slice(1).map(primary);
+  const beaten = unseen.filter(({ overSingle }) => (overSingle?.selected.auroc?.high ?? 0) < 0);
+  if (beaten.length > 0) {
+    sentences.push(
+      `One source alone did clearly better at ${listed(
+        beaten.map(({ name }) => quoted(name)),
+        3,
+      )}.`,
+    );
+  }
+  return { sentences, troubled: beaten.length > 0 || transfers.some(({ models }) => fails(models.selected)) };
+}
+
+/** Why the rule chose as it did. */
+export function reasonOf({ rule, sites, stability, members, candidates }: Selection): string {
+  const lead = `${counted(candidates.length, "candidate")} were compared on training data alone`;
+  const it = members.length > 1 ? "These" : "This one";
+  if (rule === "within-site") {
+    return `${lead}, by cross-validation. ${it} fitted as well as any, and among such held up best when a source was mismatched or noisy. Without two training sites, a shortcut cannot be told from a real signal.`;
+  }
+  const across = `${lead}, by leaving out its ${counted(sites.length, "site")} in turn.`;
+  if (!stability?.suspect) {
+    return `${across} ${it} did best on the mean and the worst site together. Neither source showed the unevenness of a shortcut, though one that is equally strong at every training site would pass unseen.`;
+  }
+  const { aurocs, p } = stability[stability.suspect];
+  const values = aurocs.map(({ estimate }) => estimate);
+  const span = `${decimal(Math.min(...values), 2)} to ${decimal(Math.max(...values), 2)}`;
+  return `${across} The ${stability.suspect} source behaves like a shortcut: its AUROC runs from ${span} between sites (${pValue(p)}), and the other source does not vary with it. ${it} did best when that source was made to mislead. If you know why it varies and trust it, name another model with predict --model.`;
+}
+
+/** Says so where the training data cannot tell candidates apart. */
+export function tieSentence({ candidates }: Selection): string | null {
+  const tied = candidates.filter(({ behind, standardError }) => behind <= 1.96 * standardError);
+  if (tied.length < 2) return null;
+  const which =
+    tied.length > 3
+      ? `${tied.length} of the ${candidates.length} candidates`
+      : listed(tied.map(({ name }) => nameOf(name)));
+  return `The training data cannot tell ${which} apart, so the choice among them is not a finding.`;
+}
+
+/** Whether fusing was worth it at home. */
+export function gainSentence(result: Result): string | null {
+  const gain = primary(result.evaluations[0]).overSingle?.selected.auroc;
+  if (!gain || (gain.low === 0 && gain.high === 0)) return null;
+  const verdict = gain.low > 0 ? "beats" : gain.high < 0 ? "falls short of" : "is not clearly different from";
+  return capitalised(`at home it ${verdict} the best single source: AUROC ${withBounds(gain, signed)}.`);
+}
+
+/** The answer, for the terminal. */
+export function fuseAnswer(result: Result): { headline: string; details: string[] } {
+  const { selection } = fusionOf(result);
+  const details = [
+    ...transferSentences(result).sentences,
+    gainSentence(result),
+    reasonOf(selection),
+    tieSentence(selection),
+  ];
+  return { headline: headlineOf(result), details: details.filter((detail) => detail !== null) };
+}

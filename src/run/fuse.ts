@@ -1,0 +1,25 @@
+import { z } from "zod";
+import type { ViewSource } from "../cohort/spec.js";
+import type { FuseSettings } from "../fuse/settings.js";
+import { perform, type StudyOptions } from "./conduct.js";
+import { checkOptions, controlsShape } from "./options.js";
+import type { Run } from "./run.js";
+import { fuseStudySchema } from "./study.js";
+
+/** The keys of a study file of kind "fuse", with data in files or in memory. Paths start from the working directory. */
+export interface FuseOptions extends StudyOptions, Partial<Omit<FuseSettings, "compare">> {
+  /** The source that the gated methods fall back on, so put the more trusted one here. */
+  first: ViewSource;
+  second: ViewSource;
+  /** Further methods to fit, score and choose from. */
+  compare?: FuseSettings["compare"] | "all";
+  /** The column whose values stand in for the sites in training and selection. */
+  environment?: string;
+}
+
+const optionsSchema = fuseStudySchema.extend({ ...controlsShape, force: z.boolean().optional() });
+
+/** Compares ways to combine two sources, and chooses one from training data. Writes nothing unless `out` is given. */
+export async function fuse(options: FuseOptions): Promise<Run> {
+  return perform(checkOptions(optionsSchema, options));
+}
