@@ -105,11 +105,15 @@ function encoderOf(problem: FusionProblem, side: Side): EncoderConfig | null {
   return choice === "none" ? null : chooseEncoder(problem[side].shape, choice);
 }
 
-function checkProblem({ first, second, labels, classes, validation }: FusionProblem, training: Int32Array): void {
+function checkProblem(problem: FusionProblem, training: Int32Array): void {
+  const { first, second, labels, classes, validation, environments } = problem;
   if (first.rows !== labels.length || second.rows !== labels.length) {
     throw new UserError(
       `The sources have ${first.rows} and ${second.rows} rows, but there are ${labels.length} labels.`,
     );
+  }
+  if (environments && environments.length !== labels.length) {
+    throw new UserError(`There are ${labels.length} rows, but ${environments.length} environment codes.`);
   }
   const stray = [...training, ...validation].find((row) => !(labels[row] >= 0 && labels[row] < classes));
   if (stray !== undefined) throw new UserError(`Row ${stray} has no label from 0 to ${classes - 1}.`);

@@ -40,9 +40,10 @@ export function fusionMethod(name: string): FusionMethod {
 /** What a setting that is a number must be, by the end of its name. */
 const RANGES: Array<[RegExp, string, (value: number) => boolean]> = [
   // Below this, InfoNCE's exponentials can all underflow in float32.
-  [/Temperature$/, "at least 0.03", (value) => value >= 0.03],
-  [/(Share|WarmUp)$/, "from 0 to 1", (value) => value >= 0 && value <= 1],
-  [/$/, "at least 0", (value) => value >= 0],
+  [/Temperature$/, "a number of at least 0.03", (value) => value >= 0.03],
+  [/(Share|WarmUp)$/, "a number from 0 to 1", (value) => value >= 0 && value <= 1],
+  [/^neighbours$/, "a whole number from 1", (value) => Number.isInteger(value) && value >= 1],
+  [/$/, "a number from 0", (value) => value >= 0],
 ];
 
 /** A method's defaults with the given changes, checked. */
@@ -56,7 +57,7 @@ export function chooseSettings(name: string, changes: Partial<Settings> = {}): S
     const [, range, holds] = RANGES.find(([ending]) => ending.test(key)) as (typeof RANGES)[number];
     const isSwitch = typeof settings[key] === "boolean";
     if (isSwitch ? typeof value !== "boolean" : !(Number.isFinite(value) && holds(value as number))) {
-      const wanted = isSwitch ? "true or false" : `a number, ${range}`;
+      const wanted = isSwitch ? "true or false" : range;
       throw new UserError(`The setting "${key}" of ${name} must be ${wanted}, not ${value}.`);
     }
     settings[key] = value;

@@ -1,0 +1,130 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { pick, range } from "../../../src/base/arrays.js";
+import { pickRows } from "../../../src/linalg/matrix.js";
+import { tensorRows } from "../../../src/methods/encoders/row-source.js";
+import {
+  applyFusion,
+  FUSION_NAMES,
+  fitFusion,
+  fusionGraph,
+  fusionMethod,
+  hasGate,
+} from "../../../src/methods/fusion/index.js";
+import * as nn from "../../../src/nn/index.js";
+import { encodeModel } from "../../../src/runtime/onnx.js";
+import { openSession } from "../../../src/runtime/session.js";
+import { logLoss } from "../../../src/stats/losses.js";
+import { pack, unpack } from "../../../src/store/codec.js";
+import { context, distance } from "../../support/matrices.js";
+import { sharedFactors, simulate, testAuroc } from "./cohorts.js";
+
+const problem = simulate(160, sharedFactors());
+const brief = { ...problem, budget: { epochs: 2 } };
+
+/** Three classes, each a bright pixel of the first source and a raised column of the second. */
+const pictures = simulate(100, (random) => {
+  const label = random.integer(3);
+  const [first, second] = [16, 4].map((size) =>
+    Array.from(range(size), (j) => 3 * +(j === label) + random.normal() / 2),
+  );
+  return { first, second, label };
+});
+pictures.first = { ...pictures.first, shape: [1, 4, 4] };
+
+describe.each(FUSION_NAMES)("%s", (name) => {
+  const { reads, usesEnvironments } = fusionMethod(name);
+  let [fit, predicted] = [];
+  beforeAll(async () => {
+    fit = await fitFusion(name, problem, context);
+    predicted = await applyFusion(fit.model, problem, problem.test);
+  });
+
+  test("learns from 160 patients, and gives probabilities that beat the base rate", async () => {
+    expect(await testAuroc(fit.model, problem)).toBeGreaterThan(0.8);
+    expect(logLoss(predicted.probabilities, pick(problem.labels, problem.test))).toBeLessThan(0.56);
+    const { data } = predicted.probabilities;
+    for (let i = 0; i < data.length; i += 2) expect(data[i] + data[i + 1]).toBeCloseTo(1, 5);
+  });
+
+  test("gives the gate and both uncertainties if it has a gate", () => {
+    const { probabilities, ...rest } = predicted;
+    expect(Object.keys(rest)).toEqual(hasGate(name) ? ["gate", "structuralUncertainty", "modelUncertainty"] : []);
+    for (const values of Object.values(rest)) {
+      expect(values.filter((value) => value >= 0 && value <= 1)).toHaveLength(probabilities.rows);
+    }
+  });
+
+  test("predicts a row alike alone, after saving, and from ONNX", async () => {
+    const saved = unpack(structuredClone(pack(fit.model)));
+    expect(saved).toMatchObject({ type: "fusion", version: 1, method: name });
+    const row = problem.test.subarray(5, 6);
+    const due = pickRows(predicted.probabilities, [5]);
+    const sources = Object.fromEntries(reads.map((side) => [side, problem[side]]));
+    expect(distance((await applyFusion(saved, sources, row)).probabilities, due)).toBeLessThan(1e-6);
+
+    const { network, inputs, outputs } = fusionGraph(saved);
+    const session = await openSession(encodeModel(nn.exportGraph(network, saved.weights, outputs)));
+    const feeds = inputs.map((side) => [side, { dims: [1, 4], data: problem[side].gather(row) }]);
+    expect(distance((await session.run(Object.fromEntries(feeds))).probabilities.data, due)).toBeLessThan(1e-6);
+    await session.release();
+  });
+
+  test("is untouched by the labels, values and environments of other rows", async () => {
+    const outside = (row: number) => row >= problem.test[0];
+    const spoil = (source) =>
+      tensorRows(
+        source.gather(range(source.rows)).map((value, at) => (outside(at >> 2) ? Number.NaN : value)),
+        source.shape,
+      );
+    const spoilt = {
+      ...brief,
+      first: spoil(problem.first),
+      second: spoil(problem.second),
+      labels: problem.labels.map((label, row) => (outside(row) ? 1 - label : label)),
+      environments: problem.environments.map((code, row) => (outside(row) ? 99 : code)),
+    };
+    const clean = await fitFusion(name, brief, context);
+    expect(await fitFusion(name, spoilt, context)).toEqual(clean);
+    const labels = problem.labels.map((label, row) => (row === problem.training[0] ? 1 - label : label));
+    expect((await fitFusion(name, { ...brief, labels }, context)).model.weights).not.toEqual(clean.model.weights);
+  });
+
+  test("says when it is an adaptation", async () => {
+    const codes = ({ warnings }) => warnings.map(({ code }) => code);
+    const always = name === "multiood" ? ["multiood-adapted"] : [];
+    expect(codes(fit)).toEqual(always);
+    const alone = await fitFusion(name, { ...brief, environments: undefined }, context);
+    expect(codes(alone)).toEqual(usesEnvironments ? ["perturbed-environments"] : always);
+  });
+
+  test("learns three classes from a picture and a table, with no validation rows", async () => {
+    const encoders = { first: { kind: "cnn", channels: [6] } };
+    const budget = { epochs: 40, learningRate: 0.02 };
+    const { model, validationLoss, warnings } = await fitFusion(
+      name,
+      { ...pictures, validation: range(0), encoders, budget },
+      context,
+    );
+    expect(validationLoss).toBeNull();
+    expect(warnings.map(({ code }) => code)).not.toContain("multiood-adapted");
+    const { probabilities } = await applyFusion(model, pictures, pictures.test);
+    expect(logLoss(probabilities, pick(pictures.labels, pictures.test))).toBeLessThan(0.5);
+  });
+
+  test("stays finite on constant sources and four rows", async () => {
+    const flat = tensorRows(new Float32Array(24), [4]);
+    const tiny = { first: flat, second: flat, labels: Int32Array.of(0, 1, 0, 0, 0, 0), classes: 2 };
+    const rows = { training: range(4), validation: Int32Array.of(4, 5), budget: { epochs: 5 } };
+    const { model } = await fitFusion(name, { ...tiny, ...rows }, context);
+    const { data } = (await applyFusion(model, tiny, range(1))).probabilities;
+    expect(data[1]).toBeGreaterThan(0.02);
+    expect(data[1]).toBeLessThan(0.6);
+  });
+
+  test("can be cancelled", async () => {
+    const check = () => {
+      throw new Error("Cancelled");
+    };
+    await expect(fitFusion(name, brief, { seed: 1, check })).rejects.toThrow("Cancelled");
+  });
+});
