@@ -1,5 +1,6 @@
 import { UserError, type Warning } from "../base/errors.js";
 import type { Cohort } from "./cohort.js";
+import { repeatedImages } from "./images/warnings.js";
 import { findLeaks } from "./leaks.js";
 import { patientsByClass, trainingRows } from "./splits.js";
 import { featureInfo, fitView, kindOf } from "./transform.js";
@@ -41,6 +42,7 @@ function viewFindings(cohort: Cohort, role: string, rows: Int32Array): Warning[]
     );
   }
   const warnings = kindOf(view).oddities(transform, view, rows, role);
+  if (view.kind === "images") warnings.push(...repeatedImages(cohort, role, view));
   const columns = kindOf(view).columns(transform, view);
   const leaks = findLeaks(columns, cohort.labels, cohort.classes.length, rows).map(({ name }) => name);
   if (!leaks.length) return warnings;

@@ -1,4 +1,6 @@
+import type { Controls } from "../base/context.js";
 import type { Cases } from "./cohort.js";
+import { refuseUnusableImages } from "./images/warnings.js";
 import { MissingCodes } from "./read/numbers.js";
 import { openTable } from "./read/open.js";
 import { ColumnReader } from "./read/read-columns.js";
@@ -11,7 +13,11 @@ import { quote } from "./wording.js";
  * Reads new cases for fitted views: one view for each of `transforms`, with the columns and kinds that it was fitted on.
  * A view that `spec` does not name is looked for among the table's own columns. Every row is kept, in order.
  */
-export async function loadCases(spec: CasesSpec, transforms: Record<string, ViewTransform>): Promise<Cases> {
+export async function loadCases(
+  spec: CasesSpec,
+  transforms: Record<string, ViewTransform>,
+  controls: Controls = {},
+): Promise<Cases> {
   const hints = Object.values(transforms).map((transform) =>
     "columns" in transform ? transform.columns[0]?.name : undefined,
   );
@@ -21,7 +27,7 @@ export async function loadCases(spec: CasesSpec, transforms: Record<string, View
     const message = `${cohort.table.name} has no id column ${quote(spec.id)}, so its rows are numbered from 1.`;
     cohort.table.warnings.push({ code: "no-id-column", message });
   }
-  return readCases(cohort, {
+  const cases = await readCases(cohort, {
     id,
     views: Object.fromEntries(Object.keys(transforms).map((role) => [role, spec.views[role] ?? "*"])),
     shapes: transforms,
@@ -29,5 +35,8 @@ export async function loadCases(spec: CasesSpec, transforms: Record<string, View
     mayLack: spec.mayLack,
     reserved: new Map(),
     categorical: () => new Set(),
+    controls,
   });
+  refuseUnusableImages(cases.warnings);
+  return cases;
 }

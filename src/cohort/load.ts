@@ -1,8 +1,10 @@
 import { range, sum } from "../base/arrays.js";
+import type { Controls } from "../base/context.js";
 import { assignRows, type Group } from "./assign.js";
 import { checkCohort } from "./checks.js";
 import type { CategoricalColumn, Cohort, NumericColumn, View } from "./cohort.js";
 import { sharedInts, stackCategories, stackNumbers, totalRows } from "./columns.js";
+import { refuseUnusableImages } from "./images/warnings.js";
 import { encodeLabels } from "./labels.js";
 import { type Part, readParts } from "./parts.js";
 import type { CohortSpec } from "./spec.js";
@@ -46,10 +48,11 @@ function environmentColumn({ environment, rows }: Part): CategoricalColumn {
 }
 
 /** Reads and checks a cohort. Large arrays are in shared memory, so posting the result to a worker copies little. */
-export async function loadCohort(spec: CohortSpec): Promise<Cohort> {
-  const { parts, externalSites } = await readParts(spec);
+export async function loadCohort(spec: CohortSpec, controls: Controls = {}): Promise<Cohort> {
+  const { parts, externalSites } = await readParts(spec, controls);
   const [main] = parts;
   const warnings = parts.flatMap((part) => part.warnings);
+  refuseUnusableImages(warnings);
   const unlabelled = sum(parts.map((part) => part.rows - part.labelled.length));
   if (unlabelled)
     warnings.push({ code: "unlabelled-rows", message: `Left out for having no label: ${counted(unlabelled, "row")}.` });

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { range } from "../base/arrays.js";
+import type { Controls } from "../base/context.js";
 import { UserError } from "../base/errors.js";
 import type { Cases, CategoricalColumn, NumericColumn } from "./cohort.js";
 import { selectNames } from "./patterns.js";
@@ -52,7 +53,7 @@ function checkIds(reader: ColumnReader, ids: CategoricalColumn, rows: Int32Array
   );
 }
 
-async function readPart(spec: CohortSpec, missing: MissingCodes, main?: Part): Promise<Part> {
+async function readPart(spec: CohortSpec, missing: MissingCodes, controls: Controls, main?: Part): Promise<Part> {
   const reader = new ColumnReader(await openTable(spec.cohort, [spec.label]));
   const key = (name: string | undefined, flag: string): (() => CategoricalColumn) | undefined => {
     if (name === undefined) return undefined;
@@ -91,6 +92,7 @@ async function readPart(spec: CohortSpec, missing: MissingCodes, main?: Part): P
     shapes: main?.views as Record<string, ViewShape> | undefined,
     missing,
     mayLack: spec.mayLack,
+    controls,
     reserved,
     categorical(header) {
       headers.push(header);
@@ -138,9 +140,12 @@ function externalViews(spec: CohortSpec, { views = {} }: ExternalFile, name: str
 }
 
 /** The main file and then each external file, and the sites of the main file that are external. */
-export async function readParts(spec: CohortSpec): Promise<{ parts: Part[]; externalSites: string[] }> {
+export async function readParts(
+  spec: CohortSpec,
+  controls: Controls,
+): Promise<{ parts: Part[]; externalSites: string[] }> {
   const missing = new MissingCodes(spec.missing);
-  const main = await readPart(spec, missing);
+  const main = await readPart(spec, missing, controls);
   const parts = [main];
   const externalSites = new Set<string>();
   const sites = main.site?.levels ?? [];
@@ -162,7 +167,12 @@ export async function readParts(spec: CohortSpec): Promise<{ parts: Part[]; exte
     let name = stem;
     for (let copy = 2; name === "internal" || sites.includes(name) || parts.some((part) => part.name === name); copy++)
       name = `${stem} (${copy})`;
-    const part = await readPart({ ...spec, cohort: file, views: externalViews(spec, external, name) }, missing, main);
+    const part = await readPart(
+      { ...spec, cohort: file, views: externalViews(spec, external, name) },
+      missing,
+      controls,
+      main,
+    );
     parts.push({ ...part, name });
   }
   return { parts, externalSites: [...externalSites] };

@@ -10,7 +10,8 @@ import type { PendingView, ViewRequest, ViewShape } from "./view-request.js";
 import { parseView } from "./view-source.js";
 import { counted, quote } from "./wording.js";
 
-export interface CasesRequest extends Pick<ViewRequest, "id" | "missing" | "reserved" | "categorical" | "mayLack"> {
+export interface CasesRequest
+  extends Pick<ViewRequest, "id" | "missing" | "reserved" | "categorical" | "mayLack" | "controls"> {
   views: Record<string, ViewSource>;
   /** By role. */
   extras?: Record<string, string[]>;

@@ -18,6 +18,8 @@ export interface ViewSummary {
   categorical: number;
   /** The share of empty cells, or of cases without events. */
   missingShare: number;
+  /** How a view of images is read, in words. */
+  images?: string;
 }
 
 /** What a kind of view must do. A new kind is one of these, and one line in transform.ts. */

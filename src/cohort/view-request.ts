@@ -1,3 +1,4 @@
+import type { Controls } from "../base/context.js";
 import type { Warning } from "../base/errors.js";
 import type { Column, EventsView, ImageView, View } from "./cohort.js";
 import type { MissingCodes } from "./read/numbers.js";
@@ -30,6 +31,7 @@ export interface ViewRequest {
   /** Given for every file but the main one. */
   shape?: ViewShape;
   warnings: Warning[];
+  controls?: Controls;
 }
 
 /** Among so many cases, that a file covers none says that its ids are written differently. */

@@ -1,9 +1,10 @@
+import { sum } from "../../base/arrays.js";
 import { UserError } from "../../base/errors.js";
 import { type Affine, type Grid, type Triple, voxelCount } from "./scan.js";
 import { cross, dot, minus, norm } from "./vectors.js";
 
 /** In voxels, anywhere in the volume. Headers round positions, so twins never agree exactly. */
-const SAME_PLACE = 0.05;
+const SAME_PLACE = 0.25;
 /** The share of a lesion that must lie within its image. */
 const COVERED = 0.9;
 
@@ -30,13 +31,9 @@ function between(from: Affine, [i, j, k, origin]: Affine): Affine {
 
 /** Whether each voxel falls on one voxel, so that nothing is resampled. */
 function isExact(map: Affine, shape: Triple): boolean {
-  return map.every((vector, axis) => {
-    const whole = vector.map(Math.round) as Triple;
-    const error = norm(minus(vector, whole));
-    return axis === 3
-      ? error < SAME_PLACE
-      : shape[axis] === 1 || (norm(whole) === 1 && error * shape[axis] < SAME_PLACE);
-  });
+  const whole = map.map((vector) => vector.map(Math.round) as Triple);
+  const drift = sum(map.map((vector, axis) => norm(minus(vector, whole[axis])) * (axis < 3 ? shape[axis] - 1 : 1)));
+  return drift < SAME_PLACE && shape.every((length, axis) => length === 1 || norm(whole[axis]) === 1);
 }
 
 /** Calls `visit` with each voxel of `from` that has a nearest voxel in `to`, and with that voxel. */

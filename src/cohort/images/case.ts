@@ -4,7 +4,7 @@ import { lesionOf } from "./mask.js";
 import { type ReadOptions, readScan } from "./open.js";
 import { type Planes, planesOf } from "./planes.js";
 import type { Scan } from "./scan.js";
-import type { ImageCase, ImageSettings } from "./view.js";
+import type { CaseFiles, ImageSettings } from "./view.js";
 
 /** One slice, with the area and the bounds of its lesion in pixels. `right` and `bottom` are one past the last. */
 export interface Slice {
@@ -64,7 +64,7 @@ function spreadSlices({ shape: [right, bottom, depth] }: Planes, most: number): 
 }
 
 export async function openCase(
-  files: Pick<ImageCase, "image" | "mask">,
+  files: CaseFiles,
   settings: ImageSettings,
   { hash, longest }: ReadOptions = {},
 ): Promise<OpenCase> {

@@ -4,9 +4,9 @@ import { rimOf } from "./rim.js";
 import type { Samples } from "./scan.js";
 import type { ImageSettings } from "./view.js";
 
-const RIM_MILLIMETRES = 5;
+export const RIM_MILLIMETRES = 5;
 /** Of the diameter of a circle as large as the lesion, where spacing is not known. */
-const RIM_SHARE = 0.15;
+export const RIM_SHARE = 0.15;
 const LUMA = [0.299, 0.587, 0.114];
 
 /** The part of one slice that a view shows. */

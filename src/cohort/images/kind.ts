@@ -7,6 +7,7 @@ import { columnFeatures, fitColumns } from "../table/fit.js";
 import { oddityWarnings } from "../table/oddities.js";
 import type { TableTransform } from "../table/rules.js";
 import type { ViewKind } from "../view-kind.js";
+import { describeImages } from "./describe.js";
 import type { ImageSet } from "./view.js";
 
 /** How new cases are to be read. Pixels need no fitting; `table` is fitted on the view's `extra` columns. */
@@ -35,11 +36,12 @@ export const imageKind: ViewKind<ImageView, ImageTransform> = {
   warnings: ({ table }, view, rows) => driftWarnings(table, view.extra, rows),
   oddities: ({ table }, view, rows, role) => oddityWarnings(table, view.extra, rows, role),
   columns: (_, view) => view.extra,
-  summarise: ({ source, extra, cases }) => ({
-    source,
-    numeric: extra.length,
+  summarise: (view) => ({
+    source: view.source,
+    images: describeImages(view),
+    numeric: view.extra.length,
     categorical: 0,
-    missingShare: cases.filter(({ slices }) => !slices).length / cases.length,
+    missingShare: view.cases.filter(({ slices }) => !slices).length / view.cases.length,
   }),
   stack: (parts) => ({
     ...parts[0].of,

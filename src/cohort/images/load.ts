@@ -1,12 +1,33 @@
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../base/errors.js";
+import type { ImageView } from "../cohort.js";
 import { textAt } from "../columns.js";
 import { KEY_MISSING } from "../read/numbers.js";
 import type { PendingView, ViewRequest } from "../view-request.js";
 import { quote } from "../wording.js";
-import { CT_WINDOWS, parseImageSource } from "./options.js";
-import { type Finding, survey } from "./survey.js";
-import type { ImageSettings } from "./view.js";
+import { CT_WINDOWS, type ImageSource, parseImageSource } from "./options.js";
+import { locate } from "./paths.js";
+import { examine, type Finding } from "./survey.js";
+import type { ImageCase, ImageSettings } from "./view.js";
+import { caseFault, someCases, surveyWarnings } from "./warnings.js";
+
+const USUAL_SLICES = 4;
+
+/** Other files than the main one are read as it was, or the model would be given other pixels than it learned from. */
+function settingsFor({ options }: ImageSource, { shape, role, cohort }: ViewRequest): ImageSettings {
+  const settings = shape?.settings ?? { slices: USUAL_SLICES, ...options };
+  const [name] =
+    Object.entries(options).find(([key, value]) => !isDeepStrictEqual(value, settings[key as keyof ImageSettings])) ??
+    [];
+  if (name === undefined) return settings;
+  const view = `The ${role} view of ${cohort.table.name}`;
+  throw new UserError(
+    name === "region"
+      ? `${view} must be of the same kind as the study's, which begins with ${quote(`${settings.region}:`)}.`
+      : `${view} is read with the study's options, so it cannot have its own ${name}.`,
+  );
+}
 
 /** Hounsfield units mean the same in every scan, so a view of CT has one window. */
 function withWindow(settings: ImageSettings, found: Finding[]): ImageSettings {
@@ -15,40 +36,66 @@ function withWindow(settings: ImageSettings, found: Finding[]): ImageSettings {
   return { ...settings, window: ct ? CT_WINDOWS.get("soft-tissue") : "auto" };
 }
 
-/** A view of the files that the cohort's columns name. Other files than the main one are read with its settings. */
+/** A view of the files that the cohort's columns name. Each is decoded once, and faults are left among the warnings. */
 export function planImageView(text: string, request: ViewRequest): PendingView {
-  const { cohort, role, shape, missing } = request;
+  const { cohort, role, shape, missing, warnings, controls } = request;
   const source = parseImageSource(text, (name) => cohort.has(name));
+  const settings = settingsFor(source, request);
   const { name: file, path } = cohort.table;
-  if (shape?.settings && shape.settings.region !== source.settings.region)
-    throw new UserError(
-      `The ${role} view of ${file} must be of the same kind as the study's: ${shape.settings.region}:.`,
-    );
   const names = [source.imageColumn, source.maskColumn];
   const extraNames = shape?.extra?.map(({ name }) => name) ?? request.extra;
   cohort.require([...names.filter((name) => name !== undefined), ...extraNames], `the ${role} view`);
   const columns = names.map((name) => (name === undefined ? undefined : cohort.want(name, "categorical", KEY_MISSING)));
   const extra = extraNames.map((name) => cohort.want(name, "numeric", missing));
   const folder = path === undefined ? "." : dirname(path);
+  const place = `the ${role} view of ${file}`;
+  const stage = `Checking the images of ${place}`;
 
   return async (ids) => {
-    const paths = ids.map((_, row) => {
+    const cases: ImageCase[] = ids.map(() => ({ hash: "", slices: 0 }));
+    const found: Finding[] = [];
+    const blank: string[] = [];
+    const moved: string[] = [];
+    for (const [row, id] of ids.entries()) {
+      controls?.signal?.throwIfAborted();
+      controls?.onProgress?.({ stage, done: row / ids.length });
       const cells = columns.map((column) => column && textAt(column(), row));
-      if (cells.some((cell) => cell === null || (cell !== undefined && missing.has(cell)))) return null;
-      const [image, mask] = cells.map((cell) => (cell ? resolve(folder, cell.replaceAll("\\", "/")) : undefined));
-      return { ...(image && { image }), ...(mask && { mask }) };
-    });
-    const asked = shape?.settings ?? source.settings;
-    const findings = await survey(`the ${role} view of ${file}`, ids, paths, asked);
-    const found = findings.filter((finding) => finding !== null);
-    if (!found.length && !shape) throw new UserError(`No row of ${file} names the files of ${quote(text)}.`);
-    return {
+      if (cells.some((cell) => cell === null || (cell !== undefined && missing.has(cell)))) {
+        blank.push(id);
+        continue;
+      }
+      const [image, mask] = cells.map((cell) => (cell ? locate(cell, folder) : undefined));
+      if (image?.moved || mask?.moved) moved.push(id);
+      const finding = await examine(
+        id,
+        { ...(image && { image: image.path }), ...(mask && { mask: mask.path }) },
+        settings,
+      );
+      if (Array.isArray(finding)) warnings.push(...finding.map((fault) => caseFault(id, file, fault)));
+      else {
+        found.push(finding);
+        cases[row] = finding.files;
+      }
+    }
+    controls?.onProgress?.({ stage, done: 1 });
+    if (blank.length === ids.length && !shape)
+      throw new UserError(`No row of ${file} names the files of ${quote(text)}.`);
+    const view: ImageView = {
       kind: "images",
       source: text,
-      settings: withWindow(asked, found),
+      settings: withWindow(settings, found),
       channels: shape?.channels ?? (found.some(({ colour }) => colour) ? 3 : 1),
-      cases: findings.map((finding) => finding?.files ?? { hash: "", slices: 0 }),
+      cases,
       extra: extra.map((column) => column()),
     };
+    if (blank.length)
+      warnings.push({ code: "missing-images", message: `In ${place}, no file is named for ${someCases(blank)}.` });
+    if (moved.length)
+      warnings.push({
+        code: "moved-images",
+        message: `In ${place}, ${someCases(moved)} have paths of another computer. Files with the same endings were found beside the cohort, and are used.`,
+      });
+    warnings.push(...surveyWarnings(place, found, view));
+    return view;
   };
 }

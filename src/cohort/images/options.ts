@@ -6,7 +6,8 @@ import type { ImageSettings, Region, Window } from "./view.js";
 export interface ImageSource {
   imageColumn?: string;
   maskColumn?: string;
-  settings: ImageSettings;
+  /** Only those that are written. */
+  options: Pick<ImageSettings, "region"> & Partial<ImageSettings>;
 }
 
 /** In Hounsfield units. */
@@ -91,13 +92,13 @@ export function parseImageSource(text: string, isColumn: (name: string) => boole
   const match = IMAGE_VIEW.exec(text) as RegExpExecArray;
   const region = match[1] as Region;
   const names = match[2];
-  const options = (match[3]?.split(",") ?? []).map((entry) => parseOption(entry, region, text));
-  const settings: ImageSettings = { region, slices: 4, ...Object.fromEntries(options) };
-  if (region === "mask") return { maskColumn: names, settings };
+  const entries = (match[3]?.split(",") ?? []).map((entry) => parseOption(entry, region, text));
+  const options = { region, ...Object.fromEntries(entries) };
+  if (region === "mask") return { maskColumn: names, options };
   const cuts = [...names.matchAll(/\+/g)].map(({ index }) => [names.slice(0, index), names.slice(index + 1)]);
-  if (region === "image" && (isColumn(names) || !cuts.length)) return { imageColumn: names, settings };
+  if (region === "image" && (isColumn(names) || !cuts.length)) return { imageColumn: names, options };
   if (!cuts.length)
     throw new UserError(`${quote(text)} needs a column of images and one of masks, as in ${region}:image+mask.`);
   const [imageColumn, maskColumn] = cuts.find((pair) => pair.every(isColumn)) ?? cuts[0];
-  return { imageColumn, maskColumn, settings };
+  return { imageColumn, maskColumn, options };
 }

@@ -1,7 +1,9 @@
+import { UserError } from "../../base/errors.js";
 import { checkLimit } from "../read/limits.js";
+import { cross, dot, norm, type Triple } from "./vectors.js";
 
-export type Triple = [number, number, number];
-export type Samples = Uint8Array | Uint16Array | Float32Array;
+export type { Triple };
+export type Samples = Uint8Array | Float32Array;
 
 /** From voxel indices to millimetres right, anterior and superior: the step along each axis, then the origin. */
 export type Affine = [Triple, Triple, Triple, Triple];
@@ -23,6 +25,8 @@ export interface Scan extends Grid {
   scale: "display" | "hounsfield" | "arbitrary" | "unstated";
   /** Low values are to be shown as white. */
   inverted?: boolean;
+  /** It was stored on its side or mirrored, with an EXIF tag that says so. */
+  turned?: boolean;
 }
 
 /** 512 × 512 × 512, or a colour photograph of 44 megapixels. */
@@ -31,7 +35,22 @@ export const MOST_SAMPLES = 2 ** 27;
 /** Called with the header's figures, before any pixel is decoded. */
 export function checkSize(path: string, shape: number[], channels = 1): void {
   const samples = shape.reduce((product, length) => product * length, channels);
-  checkLimit(`${path} (${shape.join(" × ")})`, samples, MOST_SAMPLES, "pixel values");
+  checkLimit(`${path} (${shape.join(" × ")})`, samples, MOST_SAMPLES, "pixel values", "Crop or shrink it.");
+}
+
+/** A decoder's failure, in the user's terms. */
+export function damaged(path: string, error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const cause = error instanceof Error ? ` (${error.message.split("\n")[0].slice(0, 200)})` : "";
+  return new UserError(`${path} is damaged or incomplete${cause}.`);
+}
+
+/** An affine with its spacing. */
+export function placed(path: string, affine: Affine): Omit<Grid, "shape"> {
+  const [i, j, k] = affine;
+  if (!affine.flat().every(Number.isFinite) || !dot(i, cross(j, k)))
+    throw new UserError(`${path} has an impossible geometry: its voxels have no volume. Correct its header.`);
+  return { affine, spacing: [norm(i), norm(j), norm(k)] };
 }
 
 export function voxelCount({ shape }: Grid): number {

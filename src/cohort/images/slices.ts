@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { UserError } from "../../base/errors.js";
-import { openCase } from "./case.js";
+import { type OpenCase, openCase } from "./case.js";
 import { cropOf } from "./crop.js";
 import { blackAndWhite } from "./intensity.js";
 import type { ImageSet } from "./view.js";
@@ -15,17 +15,8 @@ export function slicesKey({ settings, channels, cases }: ImageSet, row: number, 
   return createHash("sha256").update(JSON.stringify(recipe)).digest("hex");
 }
 
-/** As `readSlices`, from 0 to 255. */
-export async function readSliceBytes(
-  { settings, channels, cases }: ImageSet,
-  row: number,
-  size: number,
-): Promise<Uint8Array> {
-  const files = cases[row];
-  const bytes = new Uint8Array(files.slices * channels * size * size);
-  if (!files.slices) return bytes;
-  const open = await openCase(files, settings, { longest: 2 * size });
-  if (open.slices.length !== files.slices) throw new UserError(`${files.mask ?? files.image} changed during the run.`);
+export function squareSlices(open: OpenCase, { settings, channels }: ImageSet, size: number): Uint8Array {
+  const bytes = new Uint8Array(open.slices.length * channels * size * size);
   const ends = settings.region === "mask" ? undefined : blackAndWhite(open, settings.window);
   let next = 0;
   for (const slice of open.slices) {
@@ -37,6 +28,18 @@ export async function readSliceBytes(
     }
   }
   return bytes;
+}
+
+/** As `readSlices`, from 0 to 255. */
+export async function readSliceBytes(view: ImageSet, row: number, size: number): Promise<Uint8Array> {
+  const files = view.cases[row];
+  if (!files.slices) return new Uint8Array(0);
+  const hash = createHash("sha256");
+  const open = await openCase(files, view.settings, { hash, longest: 2 * size });
+  // Other pixels would be cached under the old contents' name.
+  if (hash.digest("hex") !== files.hash)
+    throw new UserError(`${files.image ?? files.mask} or its mask changed during the run.`);
+  return squareSlices(open, view, size);
 }
 
 export function toUnitRange(bytes: Uint8Array): Float32Array {

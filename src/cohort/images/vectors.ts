@@ -1,4 +1,4 @@
-import type { Triple } from "./scan.js";
+export type Triple = [number, number, number];
 
 export function dot(a: Triple, b: Triple): number {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];

@@ -16,10 +16,13 @@ export interface ImageSettings {
   window?: Window;
 }
 
-export interface ImageCase {
+export interface CaseFiles {
   /** Absolute paths of a file, or of a folder that holds a DICOM series. */
   image?: string;
   mask?: string;
+}
+
+export interface ImageCase extends CaseFiles {
   /** SHA-256 of the files' contents. */
   hash: string;
   /** How many slices `readSlices` gives: 1 for a photograph, and 0 for a case whose cell is empty. */

@@ -1,0 +1,91 @@
+import { inflateRawSync } from "node:zlib";
+import parser, { type DataSet } from "dicom-parser";
+import { UserError } from "../../../base/errors.js";
+import { MOST_SAMPLES } from "../scan.js";
+
+export const TAGS = {
+  transferSyntax: "x00020010",
+  modality: "x00080060",
+  thickness: "x00180050",
+  sliceSpacing: "x00180088",
+  imagerSpacing: "x00181164",
+  ultrasoundRegions: "x00186011",
+  regionUnitsX: "x00186024",
+  regionUnitsY: "x00186026",
+  regionDeltaX: "x0018602c",
+  regionDeltaY: "x0018602e",
+  series: "x0020000e",
+  position: "x00200032",
+  orientation: "x00200037",
+  channels: "x00280002",
+  photometric: "x00280004",
+  planar: "x00280006",
+  frames: "x00280008",
+  rows: "x00280010",
+  columns: "x00280011",
+  pixelSpacing: "x00280030",
+  bitsAllocated: "x00280100",
+  bitsStored: "x00280101",
+  signed: "x00280103",
+  intercept: "x00281052",
+  slope: "x00281053",
+  paletteDescriptor: "x00281101",
+  redPalette: "x00281201",
+  greenPalette: "x00281202",
+  bluePalette: "x00281203",
+  frameOffsets: "x3004000c",
+  sharedGroups: "x52009229",
+  frameGroups: "x52009230",
+  pixels: "x7fe00010",
+};
+
+export const IMPLICIT = "1.2.840.10008.1.2";
+export const EXPLICIT = "1.2.840.10008.1.2.1";
+export const DEFLATED = "1.2.840.10008.1.2.1.99";
+export const BIG_ENDIAN = "1.2.840.10008.1.2.2";
+
+export interface DicomFile {
+  path: string;
+  syntax: string;
+  data: DataSet;
+}
+
+export function parseDicomFile(path: string, bytes: Buffer): DicomFile {
+  try {
+    const bare = bytes.toString("latin1", 128, 132) !== "DICM";
+    const guess = /^[A-Z]{2}$/.test(bytes.toString("latin1", 4, 6)) ? EXPLICIT : IMPLICIT;
+    const syntax = bare ? guess : (parser.readPart10Header(bytes).string(TAGS.transferSyntax) ?? "");
+    const inflater = (whole: Uint8Array, position: number): Uint8Array =>
+      inflateRawSync(whole.subarray(position), { maxOutputLength: 4 * MOST_SAMPLES });
+    return { path, syntax, data: parser.parseDicom(bytes, { TransferSyntaxUID: syntax, inflater }) };
+  } catch {
+    // The parser throws strings and plain objects, none of which would help a user.
+    throw new UserError(`${path} is a damaged or incomplete DICOM file.`);
+  }
+}
+
+/** Whether the file describes a picture, which is not yet to say that it holds one. */
+export function isPicture({ data }: DicomFile): boolean {
+  return TAGS.rows in data.elements;
+}
+
+export function items(data: DataSet | undefined, tag: string): DataSet[] {
+  return data?.elements[tag]?.items?.flatMap((item) => item.dataSet ?? []) ?? [];
+}
+
+/** Looks up decimal attributes of one frame: in its own functional groups, the shared ones, and then the file. */
+export function frameAttributes(
+  { data }: DicomFile,
+  frame: number,
+): (tag: string, count: number) => number[] | undefined {
+  const groups = [data.elements[TAGS.frameGroups]?.items?.[frame]?.dataSet, items(data, TAGS.sharedGroups)[0]];
+  const holders = [
+    ...groups.flatMap((group) => Object.keys(group?.elements ?? {}).flatMap((tag) => items(group, tag))),
+    data,
+  ];
+  return (tag, count) => {
+    const text = holders.find((holder) => holder.string(tag))?.string(tag);
+    const values = text?.split("\\").map(Number);
+    return values && values.length >= count && values.every(Number.isFinite) ? values : undefined;
+  };
+}

@@ -1,0 +1,53 @@
+import { readdirSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { readScan } from "../../src/cohort/images/open.js";
+import { temporaryFolders } from "../temporary-folder.js";
+import { runPython } from "./python.js";
+
+const FORMATS = resolve("../shared/data/formats");
+const REFUSED = {
+  "example4d.nii.gz": /several volumes \(128 × 96 × 24 × 2\)/,
+  "example_nifti2.nii.gz": /several volumes/,
+  "functional.nii": /several volumes/,
+  "nifti1.hdr": /only the header/,
+  "nifti2.hdr": /only the header/,
+  "rtstruct.dcm": /contours \(RTSTRUCT\), not pixels/,
+};
+/** pydicom needs plug-ins for these. They are lossless copies, so the original is their reference. */
+const COPIES = { "MR_small_jp2klossless.dcm": "MR_small.dcm", "MR_small_jpeg_ls_lossless.dcm": "MR_small.dcm" };
+
+const paths = readdirSync(FORMATS, { recursive: true })
+  .filter((name) => /\.(nii|gz|hdr|dcm)$/.test(name))
+  .map((name) => resolve(FORMATS, name));
+const newFolder = temporaryFolders();
+let references: Record<string, { shape: number[]; values: number[]; affine?: number[][] }>;
+
+beforeAll(() => {
+  const readable = paths.filter((path) => !(basename(path) in REFUSED || basename(path) in COPIES));
+  references = runPython("scans.py", { paths: readable, folder: newFolder() });
+}, 120_000);
+
+const furthest = (actual, expected) =>
+  expected.reduce(
+    (most, value, at) => Math.max(most, Math.abs(value - (actual[at] || 0)) / Math.max(1, Math.abs(value))),
+    0,
+  );
+
+async function expectSame(path, { shape, values, affine }) {
+  const scan = await readScan(path);
+  expect([scan.shape, scan.values.length], path).toEqual([shape, values.length]);
+  expect(furthest(scan.values, values), path).toBeLessThan(1e-6);
+  if (affine) expect(furthest(scan.affine.flat(), affine.flat()), path).toBeLessThan(1e-5);
+}
+
+test.each(paths.map((path) => [basename(path), path]))("%s reads as in Python, or says why not", async (name, path) => {
+  if (name in REFUSED) await expect(readScan(path)).rejects.toThrow(REFUSED[name]);
+  else await expectSame(path, references[path.replace(name, COPIES[name] ?? name)]);
+});
+
+test("NIfTI-1 and NIfTI-2 read as in nibabel, in each type, byte order and form", async () => {
+  const written = Object.keys(references).filter((path) => !paths.includes(path));
+  expect(written).toHaveLength(36);
+  for (const path of written) await expectSame(path, references[path]);
+});
