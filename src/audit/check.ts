@@ -1,7 +1,6 @@
 import { UserError } from "../base/errors.js";
 import type { Cohort } from "../cohort/cohort.js";
-import { encoderChoice } from "../evaluation/settings.js";
-import { chooseEncoder } from "../methods/encoders/registry.js";
+import { checkEncoder } from "../evaluation/settings.js";
 import { type AuditSettings, neuralSettings } from "./settings.js";
 
 /** Refuses settings that the audit would otherwise silently ignore. */
@@ -13,8 +12,10 @@ export function checkAudit(cohort: Cohort, settings: AuditSettings): void {
   if (neural && settings.mode === "frozen") {
     throw new UserError(`The setting "${neural}" is for neural encoders; add --mode end-to-end.`);
   }
-  for (const setting of [settings.encoder, settings.expertEncoder]) {
-    // The view's width is known only after preprocessing, and no setting's validity depends on it.
-    if (setting !== undefined) chooseEncoder([1], encoderChoice(setting));
+  checkEncoder(settings.encoder, cohort.views.raw);
+  checkEncoder(settings.expertEncoder, cohort.views.expert);
+  const { expert } = cohort.views;
+  if (cohort.score && settings.mode === "end-to-end" && expert.kind === "images" && expert.encoded?.pixels) {
+    throw new UserError("In end-to-end mode, --score can join an expert view of images only with an --image-encoder.");
   }
 }

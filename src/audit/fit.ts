@@ -3,6 +3,7 @@ import type { Warning } from "../base/errors.js";
 import type { Cohort, Split } from "../cohort/cohort.js";
 import { applyView, fitView } from "../cohort/transform.js";
 import type { Probabilities } from "../evaluation/held-out.js";
+import { learnImageViews } from "../evaluation/learned-images.js";
 import type { PipelineStep } from "../evaluation/outcome.js";
 import { featuresOf, runSteps, viewPipelineStep } from "../evaluation/pipeline.js";
 import type { Result } from "../evaluation/result.js";
@@ -41,7 +42,9 @@ const MODES = { frozen: frozenMode, "end-to-end": endToEndMode };
 
 /** Fits everything on a split's training rows, and predicts its test rows through the same steps as `predict`. */
 export async function fitSplit(input: FitInput, context: TaskContext): Promise<Fit> {
-  const { cohort, split, settings, purpose } = input;
+  const { split, settings, purpose } = input;
+  const learned = settings.mode === "frozen" ? await learnImageViews(input.cohort, split.train, context) : undefined;
+  const { cohort } = learned ?? input;
   const transforms = { expert: fitView(cohort.views.expert, split.train), raw: fitView(cohort.views.raw, split.train) };
   const featuresAt = (rows: Int32Array): ViewFeatures => ({
     expert: applyView(transforms.expert, cohort.views.expert, rows),
@@ -73,6 +76,7 @@ export async function fitSplit(input: FitInput, context: TaskContext): Promise<F
       expertTest: fit.probabilities.expert,
       combinedTest: fit.probabilities["expert+raw"],
       combinedTrain: await predict(combined, "train"),
+      expertCodes: expert.code && { train: await expert.code(features.train), test: await expert.code(features.test) },
     };
     fit.terms = await foldTerms(cohort, split, tested, context);
   }
@@ -99,7 +103,12 @@ export async function fitSplit(input: FitInput, context: TaskContext): Promise<F
   return {
     ...fit,
     steps: [
-      ...Object.entries(transforms).map(([role, transform]) => viewPipelineStep(role, transform)),
+      ...Object.entries(transforms).flatMap(([role, transform]) => {
+        const cnn = learned?.steps.get(role);
+        if (!cnn) return [viewPipelineStep(role, transform)];
+        const read = viewPipelineStep(role, fitView(input.cohort.views[role], split.train));
+        return [read, { step: cnn, inputs: [read.output, ...read.inputs], output: read.output }];
+      }),
       ...fitted.flatMap(({ steps }) => steps),
     ],
     learners: learners.length > 0 ? Object.fromEntries(learners) : undefined,

@@ -54,6 +54,11 @@ export function missingFlag(description: string): Option {
   ]);
 }
 
+export function imageCacheFlag(): Option {
+  const description = "where embeddings are kept between runs (default: in your cache folder)";
+  return new Option("--image-cache <folder|off>", description).argParser(once);
+}
+
 export function addCohortFlags(command: Command): Command {
   return command
     .optionsGroup("Reading the cohort:")
@@ -63,6 +68,15 @@ export function addCohortFlags(command: Command): Command {
     .option("--positive <value>", "the label's positive class", once)
     .option("--categorical <columns>", "columns or globs that hold codes, not quantities", joined)
     .addOption(missingFlag("further values that mean missing, such as -1,-999"))
+    .optionsGroup("Images:")
+    .option(
+      "--image-encoder <name|path>",
+      "resnet18, resnet50 or efficientnetv2-s (downloaded once), a folder of timm weights, or a .onnx file " +
+        "(default: a small CNN from scratch)",
+      once,
+    )
+    .option("--image-size <pixels>", "the side that images are resized to (default: the encoder's own)", number)
+    .addOption(imageCacheFlag())
     .optionsGroup("Holding patients out:")
     .option("--folds <count>", "cross-validation folds (default: 5)", number)
     .option("--split <column>", "your own train and test rows, instead of folds", once)

@@ -8,6 +8,7 @@ import {
   addRecipeFlags,
   addRunFlags,
   addWorkersFlag,
+  imageCacheFlag,
   joined,
   missingFlag,
   number,
@@ -136,6 +137,8 @@ function addPredict(program: Command): void {
     .option("--raw <view>", "where the new cases' raw view is", once)
     .option("--first <view>", "where the new cases' first source is", once)
     .option("--second <view>", "where the new cases' second source is", once)
+    .option("--image-encoder <name|path>", "the run's image encoder, if it has moved or must be downloaded", once)
+    .addOption(imageCacheFlag())
     .option("--id <column>", "the id column, if it differs from the run's", once)
     .addOption(missingFlag("values that mean missing, if they differ from the run's"));
   addOutputFlags(command, "print the predictions as JSON")

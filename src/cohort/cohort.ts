@@ -1,4 +1,5 @@
 import type { Warning } from "../base/errors.js";
+import type { Encoded } from "./images/encoded.js";
 import type { ImageSet } from "./images/view.js";
 import type { EventsSource } from "./spec.js";
 
@@ -53,6 +54,8 @@ export interface ImageView extends ImageSet {
   source: string;
   /** Columns of the cohort that join the view, such as `--score`. */
   extra: Column[];
+  /** What the models read, once the run has made it. */
+  encoded?: Encoded;
 }
 
 export type View = TableView | EventsView | ImageView;

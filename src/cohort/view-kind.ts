@@ -2,6 +2,7 @@ import type { Step } from "../base/context.js";
 import type { Warning } from "../base/errors.js";
 import type { Features } from "../linalg/features.js";
 import type { Column } from "./cohort.js";
+import type { Representation } from "./images/encoded.js";
 
 /** Where one feature of a fitted view comes from. */
 export interface FeatureInfo {
@@ -20,6 +21,8 @@ export interface ViewSummary {
   missingShare: number;
   /** How a view of images is read, in words. */
   images?: string;
+  /** Of a view of images. */
+  representation?: Representation;
 }
 
 /** What a kind of view must do. A new kind is one of these, and one line in transform.ts. */

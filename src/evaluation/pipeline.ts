@@ -10,6 +10,7 @@ import { featureRows } from "../methods/encoders/row-source.js";
 import { type Ensemble, ensembleProbabilities } from "../methods/learners/ensemble.js";
 import { residualFeatures, type SccrOperator } from "../methods/removal/operator.js";
 import { FUSION_STEPS } from "./fusion-steps.js";
+import { applyCnnStep } from "./learned-images.js";
 import type { Details, PipelineStep, SavedModel } from "./outcome.js";
 
 const VIEW = "view:";
@@ -34,6 +35,8 @@ function applyDualStep(step: DualModel, inputs: Features[]): Promise<Matrix> {
 const STEP_KINDS = new Map<string, StepKind>([
   ["table-view", viewStep],
   ["events-view", viewStep],
+  ["image-view", viewStep],
+  ["cnn-features", { version: 1, apply: applyCnnStep }],
   ["dual", { version: 1, apply: applyDualStep }],
   ["sccr", { version: 1, apply: (step: SccrOperator, [raw]: [Features]) => residualFeatures(step, raw) }],
   [

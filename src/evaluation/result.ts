@@ -1,4 +1,5 @@
 import type { Warning } from "../base/errors.js";
+import type { Representation } from "../cohort/images/encoded.js";
 import type { Interval } from "../stats/interval.js";
 import type { Difference, FusionSummary, GateSummary } from "./fusion-result.js";
 
@@ -66,6 +67,8 @@ export interface ViewSummary {
   categorical: number;
   /** Share of cells that are missing. */
   missingShare: number;
+  /** Of a view of images: the encoder that the result is relative to. */
+  representation?: Representation;
 }
 
 export interface CohortSummary {

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { EncoderChoice } from "../methods/encoders/registry.js";
+import type { View } from "../cohort/cohort.js";
+import { chooseEncoder, type EncoderChoice } from "../methods/encoders/registry.js";
 
 /** The settings that every workflow has. */
 export const evaluationSettings = {
@@ -31,4 +32,12 @@ export const encoderSetting = z.union([
 
 export function encoderChoice(setting: z.output<typeof encoderSetting> | undefined): EncoderChoice | undefined {
   return (typeof setting === "string" ? { kind: setting } : setting) as EncoderChoice | undefined;
+}
+
+/** Refuses settings that no encoder of this view has. Their validity does not depend on its width or its images' size. */
+export function checkEncoder(setting: z.output<typeof encoderSetting> | undefined, view: View): void {
+  const choice = encoderChoice(setting);
+  if (!choice) return;
+  const readsPixels = view.kind === "images" && (view.encoded ? view.encoded.pixels : (choice.kind ?? "cnn") === "cnn");
+  chooseEncoder(readsPixels ? [1, 32, 32] : [1], choice);
 }

@@ -50,6 +50,7 @@ export const EXPORTERS = new Map<string, Exporter | string>([
   ["average", (_, { onnx, inputs }) => onnx.node("Mean", inputs)],
   ["fallback", exportFallback],
   ["events-view", "it reads an events view, and an ONNX file cannot summarise a long table of events"],
+  ["image-view", "it reads a view of images, and an ONNX file cannot decode and crop them"],
   ["sccr", FROZEN_MODE],
   ["ensemble", FROZEN_MODE],
 ]);

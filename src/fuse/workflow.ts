@@ -2,16 +2,14 @@ import { pick } from "../base/arrays.js";
 import { VERSION } from "../base/version.js";
 import type { Cohort } from "../cohort/cohort.js";
 import { planSplits, type SplitPlan, trainingRows } from "../cohort/splits.js";
-import { featureInfo, fitView } from "../cohort/transform.js";
 import type { FusionSummary } from "../evaluation/fusion-result.js";
 import { poolFolds, prevalence, splitBySite } from "../evaluation/held-out.js";
 import type { HeldOut, Outcome, SavedModel } from "../evaluation/outcome.js";
 import { viewTransforms } from "../evaluation/pipeline.js";
 import type { Evaluation, Result } from "../evaluation/result.js";
-import { encoderChoice } from "../evaluation/settings.js";
+import { checkEncoder } from "../evaluation/settings.js";
 import { summariseCohort, summariseSplits } from "../evaluation/summary.js";
 import type { Executor } from "../evaluation/tasks.js";
-import { chooseEncoder } from "../methods/encoders/registry.js";
 import { SIDES } from "../methods/fusion/method.js";
 import { type FitInput, fitTask, type Tested } from "./fit.js";
 import { detailColumns, detailsAt, summariseGates } from "./gates.js";
@@ -49,10 +47,7 @@ function hasSeveralSites(cohort: Cohort): boolean {
 export function checkFuse(cohort: Cohort, settings: FuseSettings): Variant[] {
   const rows = trainingRows(cohort);
   planSelection(cohort, rows, settings.seed);
-  for (const side of SIDES) {
-    const choice = encoderChoice(settings[`${side}Encoder`]);
-    if (choice) chooseEncoder([featureInfo(fitView(cohort.views[side], rows)).length], choice);
-  }
+  for (const side of SIDES) checkEncoder(settings[`${side}Encoder`], cohort.views[side]);
   return candidatesOf(settings, hasSeveralSites(cohort));
 }
 

@@ -17,6 +17,17 @@ export interface Features {
   columns: FeatureColumn[];
   /** `scores` is rows × k and `loadings` is columns × k. */
   minus?: { scores: Matrix; loadings: Matrix };
+  /** Images that a network reads in place of the columns, which are then only a summary of them. */
+  pixels?: Pixels;
+}
+
+/** Images of planes × size × size bytes each, shared between all the sets of rows that use them. */
+export interface Pixels {
+  data: Uint8Array;
+  planes: number;
+  size: number;
+  /** The image of each row. */
+  rows: Int32Array;
 }
 
 export function isDense(column: FeatureColumn): column is Float32Array {

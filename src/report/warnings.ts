@@ -12,6 +12,7 @@ const GRAVE = [
   "unstable-source",
   "small-sample",
   "weak-expert-view",
+  "scratch-encoder",
   "patient-overlap",
   "score-reversed",
   "positive-class",

@@ -10,6 +10,8 @@ import type { Executor } from "../evaluation/tasks.js";
 import { fuseSettingsSchema } from "../fuse/settings.js";
 import { runFuse } from "../fuse/workflow.js";
 import { heldOutTable } from "../store/predictions.js";
+import { encodeCohort } from "./images/encode.js";
+import type { ImageOptions } from "./images/options.js";
 import { withWorkers } from "./pool.js";
 import { type Run, runOf } from "./run.js";
 import { checkDestination, type RunContents, saveRun } from "./saved-run.js";
@@ -19,6 +21,7 @@ import { recordOf } from "./study-paths.js";
 /** The options that every workflow of the library has. */
 export interface StudyOptions
   extends Omit<CohortSpec, "views" | "positive" | "missing" | "score" | "environment" | "mayLack">,
+    ImageOptions,
     Controls {
   /** The label's positive class. */
   positive?: string | number | boolean;
@@ -51,8 +54,9 @@ export async function conduct(study: Study, { signal, onProgress }: Controls): P
   const recorded = recordOf(study);
   const stage = "Reading the cohort";
   onProgress?.({ stage, done: 0 });
-  const cohort = await loadCohort(cohortSpecOf(study));
+  const loaded = await loadCohort(cohortSpecOf(study));
   onProgress?.({ stage, done: 1 });
+  const cohort = await encodeCohort(loaded, { ...study, signal, onProgress });
   const pool = { seed: study.seed, workers: study.workers, signal, onProgress };
   const outcome = await withWorkers(pool, (executor) => runWorkflow(study, cohort, executor));
   const heldOut = heldOutTable(cohort, outcome);

@@ -7,6 +7,7 @@ import type { SplitSummary } from "../evaluation/result.js";
 import { summariseSplits } from "../evaluation/summary.js";
 import { countLacking } from "../fuse/warnings.js";
 import { checkFuse } from "../fuse/workflow.js";
+import { checkImageOptions } from "./images/encode.js";
 import { cohortSpecOf, type Study } from "./study.js";
 
 export interface DryRun extends CohortDescription {
@@ -21,6 +22,7 @@ export interface DryRun extends CohortDescription {
 /** Reads and checks a study's data and plans its splits, without fitting a model. */
 export async function dryRun(study: Study): Promise<DryRun> {
   const cohort = await loadCohort(cohortSpecOf(study));
+  await checkImageOptions(cohort, study);
   if (study.kind === "audit") checkAudit(cohort, study);
   const plan = planSplits(cohort, study);
   return {

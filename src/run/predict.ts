@@ -12,13 +12,15 @@ import type { Details } from "../evaluation/outcome.js";
 import { applyInDetail, viewTransforms } from "../evaluation/pipeline.js";
 import { countLacking, lackingWarnings } from "../fuse/warnings.js";
 import { isSameFile } from "../store/disk.js";
+import { encodeCases } from "./images/encode.js";
+import { type ImageOptions, imageShape, NO_CACHE } from "./images/options.js";
 import { checkOptions, controlsShape } from "./options.js";
 import type { RunContents } from "./saved-run.js";
 import { dataShape, type RecordedStudy, schemasOf, viewsOf } from "./study.js";
 import { pathsIn } from "./study-paths.js";
 
 /** Whatever is not given is as it was in training. */
-export interface PredictOptions extends Controls {
+export interface PredictOptions extends Controls, Omit<ImageOptions, "imageSize"> {
   /** One of the run's models; by default "expert+residual" or "selected". Only the views that it reads are needed. */
   model?: string;
   /** Where the new cases' expert view is. */
@@ -61,6 +63,8 @@ const optionsSchema = z.strictObject({
   second: dataShape.second.optional(),
   id: dataShape.id,
   missing: dataShape.missing,
+  imageEncoder: imageShape.imageEncoder,
+  imageCache: imageShape.imageCache,
   ...controlsShape,
 });
 
@@ -83,7 +87,10 @@ export async function predict(
   const views = Object.fromEntries(
     Object.keys(transforms).map((role) => [role, given[role] ?? trainingView(role, study, cohort, warnings)]),
   );
-  const cases = await loadCases({ cohort, id, missing, views, mayLack: study.kind === "fuse" }, transforms);
+  const loaded = await loadCases({ cohort, id, missing, views, mayLack: study.kind === "fuse" }, transforms);
+  // A run may come from another machine, so of its cache only the wish to have none carries over.
+  const { imageCache = study.imageCache === NO_CACHE ? NO_CACHE : undefined } = checked;
+  const cases = await encodeCases(loaded, transforms, study.imageEncoder, { ...checked, imageCache });
   const rows = range(cases.rows);
   warnings.push(...cases.warnings);
   for (const [role, transform] of Object.entries(transforms)) {

@@ -3,10 +3,14 @@ import { dirname, extname, isAbsolute, relative, resolve, sep } from "node:path"
 import { mapViewPaths } from "../cohort/schema.js";
 import type { ViewSource } from "../cohort/spec.js";
 import { parseView } from "../cohort/view-source.js";
+import { repositoryOf } from "./images/encoder-name.js";
+import { NO_CACHE } from "./images/options.js";
 import { type Data, type RecordedStudy, type ROLES, type Study, viewsOf } from "./study.js";
 
 /** The keys of a study that can hold paths. */
-export type Sources = Partial<Pick<Data, "cohort" | (typeof ROLES)[number] | "external"> & Pick<Study, "out">>;
+export type Sources = Partial<
+  Pick<Data, "cohort" | (typeof ROLES)[number] | "external"> & Pick<Study, "out" | "imageEncoder" | "imageCache">
+>;
 
 /** Stands in a saved study for an external cohort or view that had no file. */
 export const IN_MEMORY = "(given in memory)";
@@ -20,6 +24,8 @@ function mapPaths<Holder extends Sources>(study: Holder, map: (path: string) => 
   const mapView = (view: ViewSource): ViewSource => mapViewPaths(view, map);
   const mapped = { ...study, cohort: mapText(study.cohort), ...mapViews(study, mapView) };
   if (study.out) mapped.out = map(study.out);
+  if (study.imageEncoder && !repositoryOf(study.imageEncoder)) mapped.imageEncoder = map(study.imageEncoder);
+  if (study.imageCache && study.imageCache !== NO_CACHE) mapped.imageCache = map(study.imageCache);
   if (study.external) {
     mapped.external = study.external.map((entry) =>
       typeof entry === "string"

@@ -4,6 +4,7 @@ import { externalSchema, viewSourceSchema } from "../cohort/schema.js";
 import type { CohortSpec, TableData, ViewSource } from "../cohort/spec.js";
 import { fuseSettingsSchema } from "../fuse/settings.js";
 import type { Matrix } from "../linalg/matrix.js";
+import { imageShape } from "./images/options.js";
 
 const MOST_WORKERS = 256;
 
@@ -68,6 +69,7 @@ export const studySchema = z.strictObject({
   kind: z.literal("audit", { error: 'must be "audit" or "fuse"' }).default("audit"),
   ...dataSchema.omit({ first: true, second: true, environment: true }).shape,
   ...auditSettingsSchema.shape,
+  ...imageShape,
   ...running,
 });
 
@@ -76,6 +78,7 @@ export const fuseStudySchema = z.strictObject({
   kind: z.literal("fuse").default("fuse"),
   ...dataSchema.omit({ expert: true, raw: true, score: true }).shape,
   ...fuseSettingsSchema.shape,
+  ...imageShape,
   ...running,
 });
 

@@ -2,7 +2,7 @@ import { sum } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
 import type { Cohort, Split } from "../../cohort/cohort.js";
 import { holdOut } from "../../evaluation/validation.js";
-import { featureValues } from "../../linalg/features.js";
+import { type Features, featureValues, joinFeatures } from "../../linalg/features.js";
 import { columnOf, type Matrix } from "../../linalg/matrix.js";
 import { modelledClasses } from "../../methods/learners/ensemble.js";
 import { logit } from "../../stats/logistic.js";
@@ -15,6 +15,8 @@ export interface FoldModels {
   expertTest: Matrix;
   combinedTrain: Matrix;
   combinedTest: Matrix;
+  /** What the expert model makes of its images, which is as much known as the view's own columns. */
+  expertCodes?: Record<keyof Split, Features>;
 }
 
 /** The held-out regression takes at most one site indicator for this many rows. Smaller sites are only distilled. */
@@ -29,6 +31,9 @@ export async function foldTerms(
   context: FitContext,
 ): Promise<FoldTerms> {
   const { expert, sites } = givenFeatures(cohort, split);
+  for (const side of ["train", "test"] as const) {
+    if (models.expertCodes) expert[side] = joinFeatures(models.expertCodes[side], expert[side]);
+  }
   const groups = sites.test.columns
     .slice(0, Math.min(MOST_SITES, Math.floor(split.test.length / ROWS_PER_SITE)))
     .map((_, index) => featureValues(sites.test, index));

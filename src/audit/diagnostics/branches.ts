@@ -7,6 +7,7 @@ import type { BranchControls } from "../../evaluation/result.js";
 import type { TaskContext, TaskKind } from "../../evaluation/tasks.js";
 import type { Features } from "../../linalg/features.js";
 import type { Matrix } from "../../linalg/matrix.js";
+import { blankPixels } from "../../methods/encoders/pixel-rows.js";
 import { clusterRows, percentileInterval, resamplePatients } from "../../stats/bootstrap.js";
 import { aurocUnderWeights } from "../../stats/ranking.js";
 import type { ViewFeatures } from "../modes/mode.js";
@@ -23,7 +24,12 @@ export async function withZeroedViews(
   const empty = { rows: new Int32Array(), values: new Float32Array() };
   const zeroed: Probabilities = {};
   for (const role of ["expert", "raw"] as const) {
-    const blank: Features = { rows: rows.length, columns: features[role].columns.map(() => empty) };
+    const { columns, pixels } = features[role];
+    const blank: Features = {
+      rows: rows.length,
+      columns: columns.map(() => empty),
+      pixels: pixels && blankPixels(pixels),
+    };
     const given = Object.entries({ ...features, [role]: blank }).map(
       ([name, view]) => [featuresOf(name), view] as const,
     );

@@ -53,7 +53,15 @@ export function endToEndMode(training: AuditTraining, context: FitContext): Mode
 
   return {
     validationRows,
-    expert: () => fit("expert", "expert-only"),
+    async expert() {
+      const fitted = await fit("expert", "expert-only");
+      if (!training.expert.pixels) return fitted;
+      const { model } = fitted.dual;
+      return {
+        ...fitted,
+        code: async (features) => matrixToFeatures((await dualCodes(model, sourcesOf(features))).expert),
+      };
+    },
     raw: () => fit("raw", "raw-only"),
     combined: () => fit("expert+raw", "none"),
     async residual(tau) {

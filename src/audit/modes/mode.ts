@@ -27,6 +27,8 @@ export interface FittedModel {
   validation: Matrix;
   learners?: Record<string, number>;
   warnings?: Warning[];
+  /** Of an expert model that reads pixels: its code, which the conditional test takes as known. */
+  code?(features: ViewFeatures): Promise<Features>;
 }
 
 export interface ResidualModel extends FittedModel {

@@ -3,43 +3,59 @@ import { UserError } from "../../base/errors.js";
 import type { Column, ImageView } from "../cohort.js";
 import { stackColumns } from "../columns.js";
 import { driftWarnings } from "../table/drift.js";
-import { columnFeatures, fitColumns } from "../table/fit.js";
+import { applyColumns, columnFeatures, fitColumns } from "../table/fit.js";
 import { oddityWarnings } from "../table/oddities.js";
 import type { TableTransform } from "../table/rules.js";
 import type { ViewKind } from "../view-kind.js";
 import { describeImages } from "./describe.js";
+import type { Representation } from "./encoded.js";
 import type { ImageSet } from "./view.js";
 
-/** How new cases are to be read. Pixels need no fitting; `table` is fitted on the view's `extra` columns. */
+/** How new cases are to be read. Pixels need no fitting; `table` is fitted on their embedding and the `extra` columns. */
 export interface ImageTransform extends Step, Omit<ImageSet, "cases"> {
   type: "image-view";
   version: 1;
   extra: Array<Pick<Column, "name" | "kind">>;
   table: TableTransform;
+  representation?: Representation;
+}
+
+function columnsOf({ encoded, extra }: ImageView): Column[] {
+  return [...(encoded?.columns ?? []), ...extra];
+}
+
+/** Warnings name only the columns that the user gave. */
+function ownRules({ table, extra }: ImageTransform): TableTransform {
+  return { ...table, columns: table.columns.slice(table.columns.length - extra.length) };
 }
 
 export const imageKind: ViewKind<ImageView, ImageTransform> = {
   type: "image-view",
-  fit: ({ settings, channels, extra }, rows) => ({
+  fit: (view, rows) => ({
     type: "image-view",
     version: 1,
-    settings,
-    channels,
-    extra: extra.map(({ name, kind }) => ({ name, kind })),
-    table: fitColumns(extra, rows),
+    settings: view.settings,
+    channels: view.channels,
+    extra: view.extra.map(({ name, kind }) => ({ name, kind })),
+    table: fitColumns(columnsOf(view), rows),
+    representation: view.encoded?.representation,
   }),
-  apply(_, { source }) {
-    throw new UserError(`${source} is a view of images, which only an image encoder can read.`);
+  apply({ table }, view, rows) {
+    const { source, encoded } = view;
+    if (!encoded) throw new UserError(`${source} is a view of images, which only an image encoder can read.`);
+    const features = applyColumns(table, columnsOf(view), rows);
+    return encoded.pixels ? { ...features, pixels: { ...encoded.pixels, rows } } : features;
   },
   present: ({ cases }, rows) => Uint8Array.from(rows, (row) => Number(Boolean(cases[row].slices))),
   features: ({ table }) => columnFeatures(table),
-  warnings: ({ table }, view, rows) => driftWarnings(table, view.extra, rows),
+  warnings: (transform, view, rows) => driftWarnings(ownRules(transform), view.extra, rows),
   oddities: ({ table }, view, rows, role) => oddityWarnings(table, view.extra, rows, role),
   columns: (_, view) => view.extra,
   summarise: (view) => ({
     source: view.source,
     images: describeImages(view),
-    numeric: view.extra.length,
+    representation: view.encoded?.representation,
+    numeric: (view.encoded?.pixels ? view.extra : columnsOf(view)).length,
     categorical: 0,
     missingShare: view.cases.filter(({ slices }) => !slices).length / view.cases.length,
   }),

@@ -99,7 +99,11 @@ export async function fitDual(given: DualTraining, context: FitContext): Promise
     return { loss: mean(losses), keep: { ...weights, ...frozen, ...recalibration } };
   };
 
-  const fillBatch = (rows: Int32Array): nn.Inputs => ({ ...fill(rows), label: pick(labels, rows), classWeights });
+  const fillBatch = (rows: Int32Array, { random }: nn.StepInfo): nn.Inputs => ({
+    ...fill(rows, random.integer(2 ** 32)),
+    label: pick(labels, rows),
+    classWeights,
+  });
   const options = { ...recipe, rows: training, fill: fillBatch, validate, onProgress, clipNorm: 1 };
   const { weights, bestEpoch } = await nn.train(network, options, context);
   const best = checkpoints.get(bestEpoch) as Pick<FittedDual, "spectrum" | "removed" | "validationLosses">;

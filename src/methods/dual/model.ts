@@ -31,7 +31,7 @@ export function readSources(
   { variant, encoders }: DualConfig,
   sources: DualSources,
   zero?: Branch,
-): { count: number; fill(rows: Int32Array): nn.Inputs } {
+): { count: number; fill(rows: Int32Array, augment?: number): nn.Inputs } {
   const views = VARIANTS[variant].branches.map((branch): [Branch, RowSource] => {
     const [source, { input }] = [sources[branch], encoders[branch] as EncoderConfig];
     if (`${source?.shape}` === `${input}`) return [branch, source as RowSource];
@@ -39,10 +39,10 @@ export function readSources(
   });
   const count = views[0][1].rows;
   if (views.some(([, { rows }]) => rows !== count)) throw new Error("The views differ in their number of rows.");
-  const fill = (rows: Int32Array): nn.Inputs => {
+  const fill = (rows: Int32Array, augment?: number): nn.Inputs => {
     const inputs: nn.Inputs = {};
     for (const [branch, source] of views) {
-      const values = source.gather(rows);
+      const values = source.gather(rows, augment);
       inputs[branch] = branch === zero ? new Float32Array(values.length) : values;
     }
     return inputs;

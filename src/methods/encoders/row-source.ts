@@ -1,12 +1,16 @@
-import { type Features, isDense, type SparseColumn } from "../../linalg/features.js";
+import { type Features, isDense, type Pixels, type SparseColumn } from "../../linalg/features.js";
 import type { CaseShape } from "./encoder.js";
+import { writePixels } from "./pixel-rows.js";
 
 /** A view as minibatches. */
 export interface RowSource {
   rows: number;
   shape: CaseShape;
-  /** The given cases, one after another. The array is the caller's to change, until the next call overwrites it. */
-  gather(rows: ArrayLike<number>): Float32Array;
+  /**
+   * The given cases, one after another. The array is the caller's to change, until the next call overwrites it.
+   * Training passes a seed for each batch, with which a view of images varies them.
+   */
+  gather(rows: ArrayLike<number>, augment?: number): Float32Array;
 }
 
 /** Dense columns are copied into rows, which gather far faster, if they have at most so many entries (32 MB). */
@@ -36,9 +40,20 @@ export function tensorRows(data: Float32Array | Float64Array | Uint8Array, shape
   };
 }
 
-/** The rows of a table. Making the source reads the whole table, so make it once for all the fits that share it. */
+function pixelRows(pixels: Pixels): RowSource {
+  const { planes, size } = pixels;
+  const reserve = reusableBuffer();
+  return {
+    rows: pixels.rows.length,
+    shape: [planes, size, size],
+    gather: (rows, augment) => writePixels(pixels, rows, reserve(rows.length * planes * size * size), augment),
+  };
+}
+
+/** The rows of a table, or its images. Making the source reads the whole table, so make it once for all the fits that share it. */
 export function featureRows(features: Features): RowSource {
-  const { columns, minus } = features;
+  const { columns, minus, pixels } = features;
+  if (pixels) return pixelRows(pixels);
   const width = columns.length;
   const dense = [...columns.keys()].filter((j) => isDense(columns[j]));
   const { starts, positions, values } = sparseRows(features);

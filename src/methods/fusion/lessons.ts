@@ -42,7 +42,11 @@ export function planLessons(method: FusionMethod, problem: FusionProblem, budget
     inputs(batch, step) {
       const environment = environmentsOf(batch, step);
       const noise = Float32Array.from(environment, (code) => levels[perturbs ? code : 0]);
-      const cases = method.reads.map((side, i) => [side, readers[i]?.(batch, noise) ?? problem[side].gather(batch)]);
+      const augment = deriveSeed(seed, "augment", step);
+      const cases = method.reads.map((side, i) => [
+        side,
+        readers[i]?.(batch, noise) ?? problem[side].gather(batch, augment),
+      ]);
       return { ...Object.fromEntries(cases), label: pick(labels, batch), environment };
     },
   };

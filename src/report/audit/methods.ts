@@ -2,6 +2,7 @@ import type { Result, ViewSummary } from "../../evaluation/result.js";
 import { outcomeName } from "../cohort.js";
 import { count, counted, decimal, listed, percent, quoted } from "../format.js";
 import { html } from "../html.js";
+import { imageMethods } from "../images.js";
 import type { Section } from "../page.js";
 import { marginShare, natsFormat, verdictOf } from "./gain.js";
 import { reduction } from "./spectrum.js";
@@ -10,7 +11,7 @@ import { reduction } from "./spectrum.js";
 export function methodsSection(result: Result): Section {
   const paragraphs = [
     [...data(result), ...validation(result)],
-    [...models(result), ...removal(result)],
+    [imageMethods(result), ...models(result), ...removal(result)],
     inference(result),
   ];
   const body = html`<p class="aside">Written from this run, to adapt for a manuscript.</p>
@@ -20,7 +21,8 @@ export function methodsSection(result: Result): Section {
 
 type Sentences = Array<string | false | null | undefined>;
 
-function columns({ numeric, categorical, missingShare }: ViewSummary): string {
+function columns({ numeric, categorical, missingShare, representation }: ViewSummary): string {
+  if (representation) return `images; ${percent(missingShare)} missing`;
   const kinds = [numeric > 0 && `${count(numeric)} numeric`, categorical > 0 && `${count(categorical)} categorical`];
   const missing = missingShare > 0 ? `${percent(missingShare)} of values missing` : "no values missing";
   return `${listed(kinds.filter((kind) => kind !== false))} column${numeric + categorical === 1 ? "" : "s"}; ${missing}`;

@@ -1,6 +1,7 @@
 import type { Result } from "../../evaluation/result.js";
 import { bounds, decimal, signed, withBounds } from "../format.js";
 import { type Content, type Html, html } from "../html.js";
+import { representationNote } from "../images.js";
 import { briefWarnings, warningCount } from "../warnings.js";
 import { marginShare, natsFormat, shareFormat, verdictOf } from "./gain.js";
 import { gainFigure } from "./gain-figure.js";
@@ -23,6 +24,7 @@ export function summary(result: Result): Html {
 <h1 id="answer">${headline}</h1>
 ${sentences.length > 0 && html`<p id="transfer" class="callout${troubled && " alarm"}">${sentences.join(" ")} <a href="#sites">See each site</a></p>`}
 ${tiles(result)}
+${representationNote(result)}
 ${briefWarnings(result.warnings)}
 <div class="pair">
 <div><h2>What this means</h2><p>${meaning}</p>${residual && html`<p>${residual}</p>`}<h2>What to do next</h2><p>${next}</p></div>

@@ -2,6 +2,7 @@ import type { Result } from "../../evaluation/result.js";
 import type { Interval } from "../../stats/interval.js";
 import { bounds, decimal, type NumberFormat, signed } from "../format.js";
 import { type Html, html } from "../html.js";
+import { representationNote } from "../images.js";
 import { briefWarnings, warningCount } from "../warnings.js";
 import { diagonalFigure } from "./diagonal.js";
 import { fusionOf, primary } from "./models.js";
@@ -28,6 +29,7 @@ export function summary(result: Result): Html {
 <p class="chips"><span class="chip verdict">${transfer ? `Tested at ${placesOf(transfer)}` : "Not tested elsewhere"}</span>${warningCount(result.warnings)}</p>
 <h1 id="answer">${headlineOf(result)}</h1>
 ${tiles(result)}
+${representationNote(result)}
 <p id="transfer" class="callout${troubled && " alarm"}">${sentences.join(" ")}</p>
 ${briefWarnings(result.warnings)}
 ${transfer ? html`<div class="pair">${reasons}${diagonalFigure(transfer)}</div>` : reasons}

@@ -1,0 +1,49 @@
+// What a reader must know about the way in which images reached the models.
+
+import type { Representation } from "../cohort/images/encoded.js";
+import type { Result } from "../evaluation/result.js";
+import { listed } from "./format.js";
+import { type Html, html } from "./html.js";
+
+/** All of a run's views of images share their encoder and size. */
+function representationOf({ cohort }: Result): Representation | undefined {
+  const found = Object.values(cohort.views).flatMap(({ representation }) => representation ?? []);
+  return found.sort((a, b) => b.slices - a.slices)[0];
+}
+
+function nameOf({ encoder, size }: Representation): string {
+  return `${encoder ? `the frozen encoder ${encoder.name}` : "a small CNN trained from scratch"} at ${size} px`;
+}
+
+/** Goes with the answer wherever that is given. */
+export function representationSentence(result: Result): string | null {
+  const representation = representationOf(result);
+  if (!representation) return null;
+  const expert = result.cohort.views.expert?.representation
+    ? ", and what it misses in the expert images can count as new signal"
+    : "";
+  const seen = representation.encoder ? " If these images are public, it may have seen them in pretraining." : "";
+  return `This result is relative to how the images were represented, by ${nameOf(representation)}. Another encoder may find more in them${expert}.${seen}`;
+}
+
+export function representationNote(result: Result): Html | null {
+  const sentence = representationSentence(result);
+  return sentence ? html`<p id="representation" class="callout">${sentence}</p>` : null;
+}
+
+export function imageMethods(result: Result): string | null {
+  const representation = representationOf(result);
+  if (!representation) return null;
+  const { encoder, slices } = representation;
+  const roles = Object.entries(result.cohort.views).flatMap(([role, view]) => (view.representation ? [role] : []));
+  const read = `Images of the ${listed(roles)} view${roles.length > 1 ? "s" : ""} were read by ${nameOf(representation)}`;
+  if (encoder) {
+    const pooled = slices > 1 ? ` The embeddings of up to ${slices} slices were averaged for each record.` : "";
+    return `${read} (SHA-256 ${encoder.checksum.slice(0, 12)}), whose embeddings served as numeric columns.${pooled}`;
+  }
+  const use =
+    result.mode === "frozen"
+      ? "Three such networks were cross-fitted within each training set, and their held-out scores and codes served as numeric columns."
+      : "It was trained as part of each network.";
+  return `${read}, on training records only, with horizontal flips and small shifts${slices > 1 ? ` and up to ${slices} slices as channels` : ""}. ${use}`;
+}

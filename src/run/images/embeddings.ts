@@ -1,0 +1,72 @@
+import { createHash } from "node:crypto";
+import type { Warning } from "../../base/errors.js";
+import { type Encoded, type EncoderRecord, vectorColumns } from "../../cohort/images/encoded.js";
+import { readSlices, slicesKey } from "../../cohort/images/slices.js";
+import type { ImageSet } from "../../cohort/images/view.js";
+import type { TaskContext, TaskKind } from "../../evaluation/tasks.js";
+import { EmbeddingCache } from "../../store/cache.js";
+import { type EncoderFile, loadEncoder } from "./encoder-files.js";
+import type { ShareOut } from "./share-out.js";
+
+interface EmbedInput {
+  images: ImageSet;
+  file: EncoderFile;
+  cache: string | null;
+}
+
+export function recordOfEncoder({ name, checksum, config }: EncoderFile): EncoderRecord {
+  return { name, checksum, mean: config.mean, std: config.std, ...("output" in config && { output: config.output }) };
+}
+
+/** Names an embedding by all that decides it: the files' contents, the view's settings and the encoder. */
+function keyOf({ images, file }: EmbedInput, row: number): string {
+  const { name: _name, ...encoder } = recordOfEncoder(file);
+  const recipe = [slicesKey(images, row, file.config.size), encoder];
+  return createHash("sha256").update(JSON.stringify(recipe)).digest("hex");
+}
+
+/** Each embedding is cached as soon as it is made, so an interrupted run loses none. */
+export async function embedCases(
+  input: EmbedInput,
+  context: TaskContext,
+): Promise<Array<{ embedding: Float32Array; cached: boolean }>> {
+  const { images, file, cache } = input;
+  const encoder = await loadEncoder(file);
+  try {
+    const outputs = [];
+    for (const row of images.cases.keys()) {
+      context.check();
+      const embedding = await encoder.embed(await readSlices(images, row, file.config.size), images.channels);
+      outputs.push({
+        embedding,
+        cached: cache !== null && new EmbeddingCache(cache).write(keyOf(input, row), embedding),
+      });
+      context.progress((row + 1) / images.cases.length);
+    }
+    return outputs;
+  } finally {
+    await encoder.release();
+  }
+}
+
+const embedTask: TaskKind<EmbedInput, Awaited<ReturnType<typeof embedCases>>> = {
+  module: import.meta.url,
+  run: embedCases,
+};
+
+/** A view's pretrained embeddings. Only those that are not in the folder `cache` are computed. */
+export async function embedView(
+  input: EmbedInput,
+  shareOut: ShareOut,
+): Promise<Pick<Encoded, "columns"> & { warnings: Warning[] }> {
+  const { images, file, cache } = input;
+  const store = cache === null ? undefined : new EmbeddingCache(cache);
+  const vectors = images.cases.map(({ slices }, row) => (slices ? store?.read(keyOf(input, row)) : undefined));
+  const rows = [...vectors.keys()].filter((row) => images.cases[row].slices && !vectors[row]);
+  const fresh = await shareOut("Embedding images", embedTask, images, rows, { file, cache });
+  for (const [i, row] of rows.entries()) vectors[row] = fresh[i].embedding;
+  const message =
+    "Embeddings could not be cached, so the next run will compute them again. Name a folder that you can write to with --image-cache.";
+  const warnings = store && fresh.some(({ cached }) => !cached) ? [{ code: "cache-unwritable", message }] : [];
+  return { columns: vectorColumns("embedding", vectors), warnings };
+}

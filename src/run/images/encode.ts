@@ -1,0 +1,123 @@
+// Gives each view of images what the models read. No label is involved, so this happens once, before any split.
+import { isDeepStrictEqual } from "node:util";
+import type { Controls } from "../../base/context.js";
+import { UserError, type Warning } from "../../base/errors.js";
+import type { Cases, ImageView } from "../../cohort/cohort.js";
+import type { EncoderRecord, Representation } from "../../cohort/images/encoded.js";
+import type { ViewTransform } from "../../cohort/transform.js";
+import { cacheFolder } from "../../store/cache.js";
+import { embedView, recordOfEncoder } from "./embeddings.js";
+import { type EncoderFile, findEncoder } from "./encoder-files.js";
+import { repositoryOf } from "./encoder-name.js";
+import { type ImageOptions, imageShape, NO_CACHE } from "./options.js";
+import { pixelView } from "./pixels.js";
+import { onWorkers } from "./share-out.js";
+
+type Options = ImageOptions & Controls & { workers?: number };
+
+/** From scratch, fine detail helps only where there are many cases to learn it from. */
+const SCRATCH = { size: 32, largerSize: 64, largerFrom: 1000 };
+
+function imageViews({ views }: Cases): Array<[string, ImageView]> {
+  return Object.entries(views).filter((entry): entry is [string, ImageView] => entry[1].kind === "images");
+}
+
+function atSize(file: EncoderFile, size = file.config.size): EncoderFile {
+  if ("fixedSize" in file.config && file.config.fixedSize && size !== file.config.size) {
+    throw new UserError(`${file.name} takes images of ${file.config.size} px only, so --image-size cannot be ${size}.`);
+  }
+  return { ...file, config: { ...file.config, size } };
+}
+
+function encoderWarnings(file?: EncoderFile): Warning[] {
+  if (!file) {
+    const message =
+      "No --image-encoder was named, so a small CNN learned the images from scratch. It finds little in a few hundred " +
+      "cases. Add --image-encoder resnet18 (a 47 MB download), or give a model of your own.";
+    return [{ code: "scratch-encoder", message }];
+  }
+  if (!("assumed" in file.config && file.config.assumed)) return [];
+  const message = `Images were normalised for ${file.name} with ImageNet's mean and deviation. If it expects others, give "mean" and "std" in a .json file of the same name beside it.`;
+  return [{ code: "assumed-normalisation", message }];
+}
+
+async function encodeEach<Whole extends Cases>(
+  cases: Whole,
+  file: EncoderFile | undefined,
+  representationOf: (role: string, view: ImageView) => Representation,
+  options: Options,
+): Promise<Whole> {
+  const { imageCache = cacheFolder("embeddings") } = options;
+  const [views, warnings, shareOut] = [{ ...cases.views }, new Map<string, Warning>(), onWorkers(options)];
+  for (const [role, view] of imageViews(cases)) {
+    const representation = representationOf(role, view);
+    if (file) {
+      const input = { images: view, file, cache: imageCache === NO_CACHE ? null : imageCache };
+      const { columns, warnings: found } = await embedView(input, shareOut);
+      views[role] = { ...view, encoded: { representation, columns } };
+      for (const warning of found) warnings.set(warning.code, warning);
+    } else views[role] = { ...view, encoded: { representation, ...(await pixelView(view, representation, shareOut)) } };
+  }
+  return { ...cases, views, warnings: [...cases.warnings, ...warnings.values()] };
+}
+
+/** Refuses image options that would be ignored or that name no encoder. Downloads nothing. */
+export async function checkImageOptions(cohort: Cases, options: ImageOptions): Promise<void> {
+  const { imageEncoder, imageSize } = options;
+  if (imageViews(cohort).length === 0 && Object.keys(imageShape).some((key) => options[key as keyof ImageOptions])) {
+    throw new UserError("--image-encoder, --image-size and --image-cache need a view of images, such as image:COLUMN.");
+  }
+  if (imageEncoder && !repositoryOf(imageEncoder)) atSize(await findEncoder(imageEncoder, false), imageSize);
+}
+
+/** A study's cohort, with its images encoded as the options say. */
+export async function encodeCohort<Whole extends Cases>(cohort: Whole, options: Options): Promise<Whole> {
+  await checkImageOptions(cohort, options);
+  if (imageViews(cohort).length === 0) return cohort;
+  const { imageEncoder, imageSize } = options;
+  const file = imageEncoder ? atSize(await findEncoder(imageEncoder, true, options), imageSize) : undefined;
+  const size = file?.config.size ?? imageSize ?? (cohort.rows < SCRATCH.largerFrom ? SCRATCH.size : SCRATCH.largerSize);
+  const representationOf = (_: string, { cases }: ImageView): Representation => ({
+    encoder: file ? recordOfEncoder(file) : null,
+    size,
+    slices: cases.reduce((most, { slices }) => Math.max(most, slices), 1),
+  });
+  const warned = { ...cohort, warnings: [...cohort.warnings, ...encoderWarnings(file)] };
+  return encodeEach(warned, file, representationOf, options);
+}
+
+function checkSameEncoder(file: EncoderFile, { name, checksum, ...feeding }: EncoderRecord): void {
+  const { name: _name, checksum: found, ...fed } = recordOfEncoder(file);
+  if (found !== checksum) {
+    throw new UserError(
+      `${file.path} is not the image encoder that this model was trained with: ${name}, with SHA-256 ${checksum}. Give that one with --image-encoder.`,
+    );
+  }
+  if (!isDeepStrictEqual(fed, feeding)) {
+    throw new UserError(`The settings beside ${file.path} have changed. The model needs ${JSON.stringify(feeding)}.`);
+  }
+}
+
+/**
+ * New cases, with their images encoded as in training. `trainedWith` is where the encoder was then. Only one that
+ * `options` names is downloaded: a run may come from someone else.
+ */
+export async function encodeCases(
+  cases: Cases,
+  transforms: Record<string, ViewTransform>,
+  trainedWith: string | undefined,
+  options: Options,
+): Promise<Cases> {
+  const [first] = imageViews(cases);
+  if (!first) return cases;
+  const representationOf = (role: string): Representation =>
+    (transforms[role] as { representation: Representation }).representation;
+  const { encoder, size } = representationOf(first[0]);
+  if (!encoder) {
+    if (options.imageEncoder) throw new UserError("This model has its own CNN, so --image-encoder does not apply.");
+    return encodeEach(cases, undefined, representationOf, options);
+  }
+  const file = await findEncoder(options.imageEncoder ?? trainedWith ?? encoder.name, !!options.imageEncoder, options);
+  checkSameEncoder(file, encoder);
+  return encodeEach(cases, atSize(file, size), representationOf, options);
+}

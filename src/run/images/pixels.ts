@@ -1,0 +1,65 @@
+import { UserError } from "../../base/errors.js";
+import { type Encoded, type Representation, vectorColumns } from "../../cohort/images/encoded.js";
+import { readSliceBytes } from "../../cohort/images/slices.js";
+import type { ImageSet } from "../../cohort/images/view.js";
+import type { TaskContext, TaskKind } from "../../evaluation/tasks.js";
+import type { ShareOut } from "./share-out.js";
+
+const THUMBNAIL = 8;
+const MOST_BYTES = 2 ** 29;
+
+interface ReadInput {
+  images: ImageSet;
+  size: number;
+}
+
+export async function readPixels({ images, size }: ReadInput, context: TaskContext): Promise<Uint8Array[]> {
+  const cases: Uint8Array[] = [];
+  for (const row of images.cases.keys()) {
+    context.check();
+    cases.push(await readSliceBytes(images, row, size));
+    context.progress(cases.length / images.cases.length);
+  }
+  return cases;
+}
+
+const readTask: TaskKind<ReadInput, Uint8Array[]> = { module: import.meta.url, run: readPixels };
+
+/** The mean of each cell of a coarse grid, over all planes. */
+function thumbnail(bytes: Uint8Array, size: number): Float32Array {
+  const [sums, counts] = [new Float32Array(THUMBNAIL ** 2), new Float32Array(THUMBNAIL ** 2)];
+  const cellOf = (at: number): number => Math.floor(((at % size) * THUMBNAIL) / size);
+  for (let at = 0; at < bytes.length; at++) {
+    const cell = cellOf(Math.floor(at / size)) * THUMBNAIL + cellOf(at);
+    sums[cell] += bytes[at];
+    counts[cell]++;
+  }
+  return sums.map((sum, cell) => sum / counts[cell]);
+}
+
+/**
+ * A view's images for the small CNN, held once for all workers. A volume's slices are its planes, largest lesion first,
+ * and repeat where a case has fewer than others. A case without an image is mid-grey.
+ */
+export async function pixelView(
+  images: ImageSet,
+  { size, slices }: Representation,
+  shareOut: ShareOut,
+): Promise<Pick<Encoded, "columns" | "pixels">> {
+  const planes = slices * images.channels;
+  const each = planes * size * size;
+  const total = each * images.cases.length;
+  if (total > MOST_BYTES) {
+    throw new UserError(
+      `At ${size} px these images take ${Math.ceil(total / 2 ** 20)} MB, and the small CNN holds at most ${MOST_BYTES / 2 ** 20}. Lower --image-size, or name an --image-encoder.`,
+    );
+  }
+  const data = new Uint8Array(new SharedArrayBuffer(total)).fill(128);
+  const read = await shareOut("Reading images", readTask, images, [...images.cases.keys()], { size });
+  const thumbnails = read.map((bytes, row) => {
+    if (bytes.length === 0) return new Float32Array(THUMBNAIL ** 2).fill(Number.NaN);
+    for (let at = 0; at < each; at += bytes.length) data.set(bytes.subarray(0, each - at), row * each + at);
+    return thumbnail(bytes, size);
+  });
+  return { columns: vectorColumns("thumbnail cell", thumbnails), pixels: { data, planes, size } };
+}
