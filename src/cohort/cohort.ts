@@ -1,5 +1,6 @@
 import type { Warning } from "../base/errors.js";
-import type { Encoded } from "./images/encoded.js";
+import type { Pixels } from "../linalg/features.js";
+import type { Representation } from "./images/representation.js";
 import type { ImageSet } from "./images/view.js";
 import type { EventsSource } from "./spec.js";
 
@@ -46,6 +47,15 @@ export interface EventsView {
   summaries: Float64Array;
   /** Columns of the cohort that join the view, such as `--score`. */
   extra: Column[];
+}
+
+/** What was made of every row's images, without labels and without looking at any other row. */
+export interface Encoded {
+  representation: Representation;
+  /** The pretrained embedding, or else a thumbnail for the analyses that need columns. */
+  columns: NumericColumn[];
+  /** Only without a pretrained encoder. */
+  pixels?: Omit<Pixels, "rows">;
 }
 
 /** Pictures or volumes, as paths. `readSlices` gives their pixels. */

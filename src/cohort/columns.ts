@@ -93,3 +93,14 @@ export function stackColumns(parts: Array<Rows<Column[]>>): Column[] {
       : stackCategories(pieces as Array<Rows<CategoricalColumn>>);
   });
 }
+
+/** A column for each entry of the rows' vectors, named `name` and a number. A row without a vector is missing. */
+export function vectorColumns(name: string, vectors: Array<ArrayLike<number> | undefined>): NumericColumn[] {
+  const width = vectors.find((vector) => vector)?.length ?? 0;
+  const allocate = floatColumns(width, vectors.length);
+  return Array.from({ length: width }, (_, j) => {
+    const values = allocate();
+    for (let row = 0; row < vectors.length; row++) values[row] = vectors[row]?.[j] ?? Number.NaN;
+    return { kind: "numeric", name: `${name} ${j + 1}`, values };
+  });
+}

@@ -2,7 +2,7 @@ import type { Step } from "../base/context.js";
 import type { Warning } from "../base/errors.js";
 import type { Features } from "../linalg/features.js";
 import type { Column } from "./cohort.js";
-import type { Representation } from "./images/encoded.js";
+import type { Representation } from "./images/representation.js";
 
 /** Where one feature of a fitted view comes from. */
 export interface FeatureInfo {

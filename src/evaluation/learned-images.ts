@@ -1,9 +1,8 @@
 // Columns for a view of images where there is no pretrained encoder and the models need a table.
 import { range } from "../base/arrays.js";
 import type { FitContext, Step } from "../base/context.js";
-import type { Cohort, ImageView } from "../cohort/cohort.js";
-import { stackColumns } from "../cohort/columns.js";
-import { vectorColumns } from "../cohort/images/encoded.js";
+import type { Cohort, Column, ImageView } from "../cohort/cohort.js";
+import { stackColumns, vectorColumns } from "../cohort/columns.js";
 import { stratifiedFolds } from "../cohort/splits.js";
 import { applyColumns, fitColumns } from "../cohort/table/fit.js";
 import type { TableTransform } from "../cohort/table/rules.js";
@@ -23,7 +22,7 @@ export interface CnnStep extends Step {
   table: TableTransform;
 }
 
-function columnsOf(vectors: Float64Array[], view: ImageView, rows: Int32Array): ReturnType<typeof vectorColumns> {
+function columnsOf(vectors: Float64Array[], view: ImageView, rows: Int32Array): Column[] {
   const present = presentIn(view, rows);
   const absent = vectors[0]?.map(() => Number.NaN);
   return vectorColumns(

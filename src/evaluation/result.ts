@@ -1,5 +1,5 @@
 import type { Warning } from "../base/errors.js";
-import type { Representation } from "../cohort/images/encoded.js";
+import type { Representation } from "../cohort/images/representation.js";
 import type { Interval } from "../stats/interval.js";
 import type { Difference, FusionSummary, GateSummary } from "./fusion-result.js";
 

@@ -1,6 +1,6 @@
 // What a reader must know about the way in which images reached the models.
 
-import type { Representation } from "../cohort/images/encoded.js";
+import type { Representation } from "../cohort/images/representation.js";
 import type { Result } from "../evaluation/result.js";
 import { listed } from "./format.js";
 import { type Html, html } from "./html.js";

@@ -8,7 +8,7 @@ import { oddityWarnings } from "../table/oddities.js";
 import type { TableTransform } from "../table/rules.js";
 import type { ViewKind } from "../view-kind.js";
 import { describeImages } from "./describe.js";
-import type { Representation } from "./encoded.js";
+import type { Representation } from "./representation.js";
 import type { ImageSet } from "./view.js";
 
 /** How new cases are to be read. Pixels need no fitting; `table` is fitted on their embedding and the `extra` columns. */

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Warning } from "../../base/errors.js";
-import { type Encoded, type EncoderRecord, vectorColumns } from "../../cohort/images/encoded.js";
+import type { Encoded } from "../../cohort/cohort.js";
+import { vectorColumns } from "../../cohort/columns.js";
+import type { EncoderRecord } from "../../cohort/images/representation.js";
 import { readSlices, slicesKey } from "../../cohort/images/slices.js";
 import type { ImageSet } from "../../cohort/images/view.js";
 import type { TaskContext, TaskKind } from "../../evaluation/tasks.js";

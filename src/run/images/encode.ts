@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Controls } from "../../base/context.js";
 import { UserError, type Warning } from "../../base/errors.js";
 import type { Cases, ImageView } from "../../cohort/cohort.js";
-import type { EncoderRecord, Representation } from "../../cohort/images/encoded.js";
+import type { EncoderRecord, Representation } from "../../cohort/images/representation.js";
 import type { ViewTransform } from "../../cohort/transform.js";
 import { cacheFolder } from "../../store/cache.js";
 import { embedView, recordOfEncoder } from "./embeddings.js";

@@ -1,5 +1,7 @@
 import { UserError } from "../../base/errors.js";
-import { type Encoded, type Representation, vectorColumns } from "../../cohort/images/encoded.js";
+import type { Encoded } from "../../cohort/cohort.js";
+import { vectorColumns } from "../../cohort/columns.js";
+import type { Representation } from "../../cohort/images/representation.js";
 import { readSliceBytes } from "../../cohort/images/slices.js";
 import type { ImageSet } from "../../cohort/images/view.js";
 import type { TaskContext, TaskKind } from "../../evaluation/tasks.js";

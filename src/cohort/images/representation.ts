@@ -1,0 +1,21 @@
+/** A pretrained encoder, as far as it decides an embedding. */
+export interface EncoderRecord {
+  name: string;
+  /** SHA-256 of its weights. */
+  checksum: string;
+  /** Each channel's normalisation. */
+  mean: number[];
+  std: number[];
+  /** Of an ONNX file. */
+  output?: string;
+}
+
+/** How the models see a view's images. */
+export interface Representation {
+  /** `null` for the small CNN that trains from scratch. */
+  encoder: EncoderRecord | null;
+  /** The side of the images, in pixels. */
+  size: number;
+  /** The most slices of any case. */
+  slices: number;
+}
