@@ -1,4 +1,4 @@
-import { counted, listed, quote } from "../cohort/wording.js";
+import { counted, listed, quote, quoted } from "../cohort/wording.js";
 import type { DryRun } from "../run/dry-run.js";
 import { plainTable } from "./terminal.js";
 
@@ -22,6 +22,7 @@ export function describeDryRun(run: DryRun): string {
   return [
     `${counted(run.rows, "row")} of ${counted(run.patients, "patient")}\n${plainTable(facts.filter(([, fact]) => fact))}`,
     ...run.views.map((view) => describeView(view, run.rows)),
+    ...(run.contactSheet ? [`Check the crops and masks in ${run.contactSheet}. It holds patients' images.`] : []),
     "Nothing was fitted. Leave out --dry-run to start.",
   ].join("\n\n");
 }
@@ -37,7 +38,11 @@ function splitsOf({ splits: { kind, parts } }: DryRun): string {
   return kind === "given" ? sizes : `${parts.length} folds, each of about ${sizes}`;
 }
 
-function describeView({ role, source, columns, features }: DryRun["views"][number], rows: number): string {
+function describeView({ role, source, columns, features, images }: DryRun["views"][number], rows: number): string {
+  if (images) {
+    const joined = columns.length ? `\n  joined by ${quoted(columns.map(({ name }) => name))}` : "";
+    return `The ${role} view, ${quote(source)}:\n  ${images.replaceAll("; ", "\n  ")}${joined}`;
+  }
   const lines = columns.slice(0, MOST_COLUMNS_SHOWN).map((column) => [
     column.name,
     column.kind,

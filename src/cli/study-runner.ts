@@ -27,7 +27,7 @@ export async function runStudy(study: Study, flags: RunFlags, presentation: Pres
   const chooseFolder = (): string => study.out ?? (flags.force ? defaultFolder : freeFolder(defaultFolder));
   checkDestination(chooseFolder(), saving);
   if (flags.dryRun) {
-    const findings = await dryRun(study);
+    const findings = await withProgress(flags.quiet, (onProgress) => dryRun(study, { onProgress }));
     if (flags.json) printJson(findings);
     else print(describeDryRun(findings));
     return printWarnings(findings.warnings);

@@ -48,12 +48,11 @@ ${hasOutlines && html`<p>The first two pictures of a case outline its mask, on t
 <section>${figures}</section>`;
 }
 
-/** A page of sampled cases from each image view, or null if there is none. It shows no labels. */
-export async function contactSheet(cohort: Cohort): Promise<string | null> {
+/** A page of sampled cases from each image view. It shows no labels. */
+export async function contactSheet(cohort: Cohort): Promise<string> {
   const sheets: Html[] = [];
   for (const [role, view] of Object.entries(cohort.views))
     if (view.kind === "images") sheets.push(await viewSheet(cohort, role, view));
-  if (!sheets.length) return null;
   return html`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">

@@ -1,11 +1,15 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { readScan } from "../../src/cohort/images/open.js";
 import { readSlices } from "../../src/cohort/images/slices.js";
 import { loadCohort } from "../../src/cohort/load.js";
+import { twoview } from "../command.js";
+import { temporaryFolders } from "../temporary-folder.js";
 import { loadView } from "../unit/cohort/images-support.js";
 
 const DATA = resolve("../shared/data");
+const newFolder = temporaryFolders();
 const TWINS = [
   ["STS_008", "MR_T1"],
   ["STS_008", "PET"],
@@ -35,6 +39,24 @@ test.each(TWINS)("%s %s gives the same rim from either format", async (...name) 
   expect(slices).toHaveLength(4 * 64 * 64);
   expect(slices.filter(Boolean).length).toBeGreaterThan(500);
   expect(furthest(slices, await readSlices(fromVolume.view, 0, 64))).toBeLessThan(1.01 / 255);
+});
+
+test("the WebAssembly decoders load from disk", async () => {
+  const fetch = vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("No network."));
+  const values = async (name) => (await readScan(`${DATA}/formats/pydicom/MR_small${name}.dcm`)).values;
+  for (const name of ["_jp2klossless", "_jpeg_ls_lossless"]) expect(await values(name)).toEqual(await values(""));
+  expect(fetch).not.toHaveBeenCalled();
+  fetch.mockRestore();
+});
+
+test("--dry-run writes a contact sheet and no run", () => {
+  const folder = newFolder();
+  const views = "--id case --label diagnosis --expert birads_* --raw lesion:image+mask --dry-run".split(" ");
+  const { status, stdout } = twoview(["audit", `${DATA}/breast/cohort.csv`, ...views], folder);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/1 slice for each of 252 cases[\s\S]*twoview-contact-sheet\.html/);
+  expect(readdirSync(folder)).toEqual(["twoview-contact-sheet.html"]);
+  expect(readFileSync(resolve(folder, "twoview-contact-sheet.html"), "utf8").match(/<figure/g)).toHaveLength(60);
 });
 
 test("contours are refused with a way forward", async () => {

@@ -3,7 +3,7 @@ import { alignLesion } from "./align.js";
 import { lesionOf } from "./mask.js";
 import { type ReadOptions, readScan } from "./open.js";
 import { type Planes, planesOf } from "./planes.js";
-import type { Scan } from "./scan.js";
+import { FileFaults, faultsOf, type Scan } from "./scan.js";
 import type { CaseFiles, ImageSettings } from "./view.js";
 
 /** One slice, with the area and the bounds of its lesion in pixels. `right` and `bottom` are one past the last. */
@@ -25,13 +25,6 @@ export interface OpenCase {
   resampled: boolean;
   planes: Planes;
   slices: Slice[];
-}
-
-/** Several faults of one case, each a sentence. */
-export class CaseError extends UserError {
-  constructor(readonly faults: string[]) {
-    super(faults.join(" "));
-  }
 }
 
 /** The largest first. */
@@ -73,13 +66,12 @@ export async function openCase(
     try {
       return path === undefined ? undefined : await readScan(path, options);
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      faults.push(error.message);
+      faults.push(...faultsOf(error));
     }
   };
   const image = await read(files.image, { hash, longest: files.mask ? undefined : longest });
   const mask = await read(files.mask, { hash });
-  if (faults.length) throw new CaseError(faults);
+  if (faults.length) throw new FileFaults(faults);
   const scan = (image ?? mask) as Scan;
   const planes = planesOf(scan);
   if (!mask || !files.mask) return { scan, planes, resampled: false, slices: spreadSlices(planes, settings.slices) };

@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../base/errors.js";
 import type { ImageView } from "../cohort.js";
@@ -49,7 +49,7 @@ export function planImageView(text: string, request: ViewRequest): PendingView {
   const extra = extraNames.map((name) => cohort.want(name, "numeric", missing));
   const folder = path === undefined ? "." : dirname(path);
   const place = `the ${role} view of ${file}`;
-  const stage = `Checking the images of ${place}`;
+  const stage = `Checking the images of ${basename(file)} (${role} view)`;
 
   return async (ids) => {
     const cases: ImageCase[] = ids.map(() => ({ hash: "", slices: 0 }));
@@ -93,7 +93,7 @@ export function planImageView(text: string, request: ViewRequest): PendingView {
     if (moved.length)
       warnings.push({
         code: "moved-images",
-        message: `In ${place}, ${someCases(moved)} have paths of another computer. Files with the same endings were found beside the cohort, and are used.`,
+        message: `In ${place}, the paths of ${someCases(moved)} are those of another computer. Files with the same endings were found beside the cohort, and are used.`,
       });
     warnings.push(...surveyWarnings(place, found, view));
     return view;

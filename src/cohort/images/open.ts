@@ -1,8 +1,9 @@
 import type { Hash } from "node:crypto";
 import { readdir } from "node:fs/promises";
-import { extname, join } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../../base/errors.js";
 import { allBytes, inspect, openFile, unreadable } from "../read/files.js";
+import { isDicom, isPhoto } from "./formats/signatures.js";
 import { damaged, type Scan, withoutFalseColour } from "./scan.js";
 
 export interface ReadOptions {
@@ -12,39 +13,30 @@ export interface ReadOptions {
   hash?: Hash;
 }
 
-const PHOTO_MAGIC = ["\x89PNG", "\xff\xd8\xff", "II*\0", "MM\0*", "II+\0", "MM\0+"];
+/** As scanners name slices: 12.dcm, 12.IMA, 1.2.840.12 or IM0012. */
+const SLICE_NAME = /\.(dcm|ima|\d+)$|^[a-z_-]*\d+$/i;
 
-/** Old files have no preamble, and begin with an attribute of group 8. */
-function isDicom(bytes: Buffer): boolean {
-  return bytes.toString("latin1", 128, 132) === "DICM" || bytes.toString("latin1", 0, 2) === "\x08\0";
-}
-
-/** The DICOM files of a folder, one at a time. A file that is named like one must be one. */
+/** The DICOM files of a folder one at a time, and those that are named like one. */
 async function* seriesFiles(folder: string, hash?: Hash): AsyncGenerator<[string, Buffer]> {
   const names = await readdir(folder).catch((error) => Promise.reject(unreadable(folder, error)));
   for (const name of names.filter((name) => !name.startsWith(".")).sort()) {
     const path = join(folder, name);
     if (!(await inspect(path)).isFile()) continue;
     const bytes = await allBytes(await openFile(path));
-    if (isDicom(bytes)) {
-      hash?.update(bytes);
-      yield [path, bytes];
-    } else if (/^\.(dcm|ima|\d+)$/i.test(extname(name)) || /^[A-Z_-]*\d+$/i.test(name)) {
-      throw new UserError(`${path} is a damaged or incomplete DICOM file.`);
-    }
+    if (!isDicom(bytes) && !SLICE_NAME.test(name)) continue;
+    hash?.update(bytes);
+    yield [path, bytes];
   }
 }
 
 async function decode(path: string, { longest, hash }: ReadOptions): Promise<Scan> {
   if ((await inspect(path)).isDirectory())
     return (await import("./formats/dicom.js")).decodeDicom(path, seriesFiles(path, hash));
-  const file = await openFile(path);
-  const bytes = await allBytes(file);
+  const bytes = await allBytes(await openFile(path));
   hash?.update(bytes);
   // A DICOM preamble may itself be a TIFF header.
   if (isDicom(bytes)) return (await import("./formats/dicom.js")).decodeDicom(path, [[path, bytes]]);
-  if (PHOTO_MAGIC.some((magic) => file.magic.startsWith(magic)))
-    return (await import("./formats/photo.js")).decodePhoto(path, bytes, longest);
+  if (isPhoto(bytes)) return (await import("./formats/photo.js")).decodePhoto(path, bytes, longest);
   const scan = (await import("./formats/nifti.js")).decodeNifti(path, bytes);
   if (scan) return scan;
   throw new UserError(

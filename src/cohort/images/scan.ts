@@ -38,6 +38,19 @@ export function checkSize(path: string, shape: number[], channels = 1): void {
   checkLimit(`${path} (${shape.join(" × ")})`, samples, MOST_SAMPLES, "pixel values", "Crop or shrink it.");
 }
 
+/** What is wrong with several files, each a sentence. */
+export class FileFaults extends UserError {
+  constructor(readonly faults: string[]) {
+    super(faults.join(" "));
+  }
+}
+
+/** Any other error than the user's is thrown on. */
+export function faultsOf(error: unknown): string[] {
+  if (!(error instanceof UserError)) throw error;
+  return error instanceof FileFaults ? error.faults : [error.message];
+}
+
 /** A decoder's failure, in the user's terms. */
 export function damaged(path: string, error: unknown): UserError {
   if (error instanceof UserError) return error;

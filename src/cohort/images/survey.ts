@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { UserError } from "../../base/errors.js";
-import { CaseError, openCase } from "./case.js";
+import { openCase } from "./case.js";
 import { isCT } from "./intensity.js";
 import type { Planes } from "./planes.js";
+import { faultsOf } from "./scan.js";
 import type { CaseFiles, ImageCase, ImageSettings } from "./view.js";
 
 /** What one reading of a case's files found. */
@@ -39,7 +39,6 @@ export async function examine(id: string, paths: CaseFiles, settings: ImageSetti
       turned: pictured && paths.mask !== undefined && open.scan.turned === true,
     };
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return error instanceof CaseError ? error.faults : [error.message];
+    return faultsOf(error);
   }
 }

@@ -37,42 +37,42 @@ export function surveyWarnings(view: string, found: Finding[], { settings, chann
     "resampled-masks",
     ({ resampled }) => resampled,
     (cases) =>
-      `the masks of ${cases} are on another grid than their images, and were resampled by position. Check them with --dry-run.`,
+      `some masks are on another grid than their images, and were resampled by position: ${cases}. Check them with --dry-run.`,
   );
   warn(
     "turned-photographs",
     ({ turned }) => turned,
     (cases) =>
-      `the photographs of ${cases} were turned as their EXIF tags say, and their masks are taken to be drawn on the upright picture. Check them with --dry-run.`,
+      `some photographs were turned as their EXIF tags say, and their masks are taken to be drawn on the upright picture: ${cases}. Check them with --dry-run.`,
   );
   warn(
     "mixed-colour",
     ({ colour }) => colour && channels === 1,
-    (cases) => `${cases} are in colour and are read as grey, like the study's.`,
+    (cases) => `pictures in colour are read as grey, like the study's: ${cases}.`,
   );
   warn(
     "mixed-colour",
     ({ colour }) => !colour && channels === 3,
-    (cases) => `${cases} are grey while others are in colour. A model can learn that difference.`,
+    (cases) => `the study has colour but some pictures are grey: ${cases}. A model can learn that difference.`,
   );
   warn(
     "mixed-modalities",
     ({ ct }) => ct === false && inHounsfield,
     (cases) =>
-      `${cases} do not look like CT, but are read with a window for it. End the view with #window=auto to scale each scan by itself.`,
+      `some scans do not look like CT, but are read with a window for it: ${cases}. End the view with #window=auto to scale each scan by itself.`,
   );
   warn(
     "mixed-modalities",
     ({ ct }) => ct === true && settings.window === "auto",
     (cases) =>
-      `${cases} look like CT, but each is scaled by itself. For CT, end the view with a window, such as #window=soft-tissue.`,
+      `some scans look like CT, but each is scaled by itself: ${cases}. For CT, end the view with a window, such as #window=soft-tissue.`,
   );
   if (settings.region === "rim" && !settings.width && some(({ measured }) => measured))
     warn(
       "mixed-spacing",
       ({ measured }) => !measured,
       (cases) =>
-        `${cases} do not give their pixel size, so their rims follow the lesion's size while the others are 5 mm wide.`,
+        `some files do not give their pixel size, so their rims follow the lesion's size while the others have one width: ${cases}.`,
     );
   const planes = [...new Set(found.flatMap(({ plane }) => plane ?? []))];
   if (planes.length > 1) {

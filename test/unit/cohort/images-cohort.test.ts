@@ -168,5 +168,4 @@ test("the contact sheet outlines masks, and keeps ids as text", async () => {
   // The first mask covers pixels 2 to 5 of 8, which are 32 to 95 of the tile.
   const marked = fill(128, (x) => x).filter((x) => pixels[3 * (64 * 128 + x)] > 128);
   expect(marked).toEqual([32, 95]);
-  expect(await contactSheet(await loadStudy(study(), "age"))).toBeNull();
 });

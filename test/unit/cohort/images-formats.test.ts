@@ -135,7 +135,7 @@ describe("DICOM", () => {
     ["two series", [slice(0), slice(1, { series: "1.2.4" })], /holds 2 DICOM series/],
     ["a localiser", [slice(0), slice(1, { orientation: [0, 1, 0, 0, 0, -1] })], /different orientations/],
     ["no positions", [0, 1].map((z) => slice(z, { position: undefined })), /without positions/],
-    ["an empty last file", [slice(0), slice(1), ""], /2\.dcm is a damaged or incomplete/],
+    ["two bad files", [slice(0).subarray(0, 300), slice(1), ""], /0\.dcm is a damaged.*2\.dcm is a damaged/],
     ["no files", [], /holds no DICOM files/],
   ])("a folder with %s is refused", async (_, slices, message) => {
     expect(await refusal(readScan(series(slices, { "notes.txt": "" })))).toMatch(message);

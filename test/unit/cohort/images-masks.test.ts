@@ -237,7 +237,7 @@ describe("intensity", () => {
     ).toEqual([0, 0, 51, 255]);
     const files = { ct: nifti([2, 2, 1], (x, y) => units[x + 2 * y]), mr: image };
     expect(warning(await loadView("image:image", files, { image: ["ct", "ct", "mr"] }), "mixed-modalities")).toMatch(
-      /"c2".*not look like CT/,
+      /not look like CT.*"c2"/,
     );
   });
 });

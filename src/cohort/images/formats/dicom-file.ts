@@ -1,10 +1,11 @@
 import { inflateRawSync } from "node:zlib";
 import parser, { type DataSet } from "dicom-parser";
-import { UserError } from "../../../base/errors.js";
 import { MOST_SAMPLES } from "../scan.js";
+import { hasDicomPreamble, isDicom } from "./signatures.js";
 
 export const TAGS = {
   transferSyntax: "x00020010",
+  directory: "x00041220",
   modality: "x00080060",
   thickness: "x00180050",
   sliceSpacing: "x00180088",
@@ -50,9 +51,11 @@ export interface DicomFile {
   data: DataSet;
 }
 
-export function parseDicomFile(path: string, bytes: Buffer): DicomFile {
+/** Undefined if the file is damaged or incomplete. */
+export function parseDicomFile(path: string, bytes: Buffer): DicomFile | undefined {
+  if (!isDicom(bytes)) return undefined;
   try {
-    const bare = bytes.toString("latin1", 128, 132) !== "DICM";
+    const bare = !hasDicomPreamble(bytes);
     const guess = /^[A-Z]{2}$/.test(bytes.toString("latin1", 4, 6)) ? EXPLICIT : IMPLICIT;
     const syntax = bare ? guess : (parser.readPart10Header(bytes).string(TAGS.transferSyntax) ?? "");
     const inflater = (whole: Uint8Array, position: number): Uint8Array =>
@@ -60,7 +63,7 @@ export function parseDicomFile(path: string, bytes: Buffer): DicomFile {
     return { path, syntax, data: parser.parseDicom(bytes, { TransferSyntaxUID: syntax, inflater }) };
   } catch {
     // The parser throws strings and plain objects, none of which would help a user.
-    throw new UserError(`${path} is a damaged or incomplete DICOM file.`);
+    return undefined;
   }
 }
 

@@ -1,5 +1,5 @@
 import { UserError } from "../../../base/errors.js";
-import { checkSize, damaged, type Scan, type Triple } from "../scan.js";
+import { checkSize, damaged, FileFaults, type Scan, type Triple } from "../scan.js";
 import { type DicomFile, frameAttributes, isPicture, parseDicomFile, TAGS } from "./dicom-file.js";
 import { decodeFrame, layoutOf, type PixelLayout } from "./dicom-pixels.js";
 import { stackFrames } from "./dicom-stack.js";
@@ -29,11 +29,13 @@ async function gather(
 ): Promise<Map<DicomFile, PixelLayout>> {
   const pictures = new Map<DicomFile, PixelLayout>();
   const others: DicomFile[] = [];
+  const broken: string[] = [];
   let frames = 0;
   for await (const [name, bytes] of files) {
     const file = parseDicomFile(name, bytes);
-    if (!isPicture(file)) {
-      others.push(file);
+    if (!file || !isPicture(file)) {
+      if (file) others.push(file);
+      else broken.push(`${name} is a damaged or incomplete DICOM file.`);
       continue;
     }
     const layout = layoutOf(file);
@@ -41,12 +43,16 @@ async function gather(
     checkSize(path, [layout.columns, layout.rows, frames], layout.photometric.startsWith("MONOCHROME") ? 1 : 3);
     pictures.set(file, layout);
   }
+  if (broken.length) throw new FileFaults(broken);
   if (!pictures.size && !others.length)
     throw new UserError(`The folder ${path} holds no DICOM files. Name the folder of one series, or a file.`);
   const series = new Set([...pictures.keys()].map(({ data }) => data.string(TAGS.series)));
   // A slice that was cut short between two attributes still parses.
   const modality = [...pictures.keys()][0]?.data.string(TAGS.modality);
-  const stray = others.find(({ data }) => !pictures.size || data.string(TAGS.modality) === modality);
+  const stray = others.find(
+    ({ data }) =>
+      !pictures.size || (!data.elements[TAGS.directory] && (data.string(TAGS.modality) ?? modality) === modality),
+  );
   if (stray) throw withoutPicture(stray);
   if (series.size > 1)
     throw new UserError(`The folder ${path} holds ${series.size} DICOM series. Give each its own folder.`);

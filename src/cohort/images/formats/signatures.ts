@@ -1,0 +1,14 @@
+const PHOTO_SIGNATURES = ["\x89PNG", "\xff\xd8\xff", "II*\0", "MM\0*", "II+\0", "MM\0+"];
+
+export function isPhoto(bytes: Buffer): boolean {
+  return PHOTO_SIGNATURES.some((signature) => bytes.toString("latin1", 0, signature.length) === signature);
+}
+
+export function hasDicomPreamble(bytes: Buffer): boolean {
+  return bytes.toString("latin1", 128, 132) === "DICM";
+}
+
+/** Old files have no preamble, and begin with an attribute of group 8. */
+export function isDicom(bytes: Buffer): boolean {
+  return hasDicomPreamble(bytes) || bytes.toString("latin1", 0, 2) === "\x08\0";
+}
