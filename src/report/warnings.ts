@@ -9,6 +9,7 @@ const BRIEF_LENGTH = 260;
 /** Warnings that can change how the answer is read, gravest first. They go ahead of those about housekeeping. */
 const GRAVE = [
   "label-leak",
+  "repeated-images",
   "unstable-source",
   "small-sample",
   "weak-expert-view",

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { auditSettingsSchema } from "../audit/settings.js";
 import { runAudit } from "../audit/workflow.js";
-import type { Controls } from "../base/context.js";
+import type { Controls, Progress } from "../base/context.js";
 import type { Cohort } from "../cohort/cohort.js";
 import { loadCohort } from "../cohort/load.js";
 import type { CohortSpec } from "../cohort/spec.js";
@@ -54,8 +54,15 @@ export async function conduct(study: Study, { signal, onProgress }: Controls): P
   const recorded = recordOf(study);
   const stage = "Reading the cohort";
   onProgress?.({ stage, done: 0 });
-  const loaded = await loadCohort(cohortSpecOf(study));
-  onProgress?.({ stage, done: 1 });
+  // Checking images has stages of its own, which an unfinished one would hide.
+  let reading = true;
+  const afterReading = (progress?: Progress): void => {
+    if (reading) onProgress?.({ stage, done: 1 });
+    reading = false;
+    if (progress) onProgress?.(progress);
+  };
+  const loaded = await loadCohort(cohortSpecOf(study), { signal, onProgress: afterReading });
+  afterReading();
   const cohort = await encodeCohort(loaded, { ...study, signal, onProgress });
   const pool = { seed: study.seed, workers: study.workers, signal, onProgress };
   const outcome = await withWorkers(pool, (executor) => runWorkflow(study, cohort, executor));

@@ -87,7 +87,7 @@ export async function predict(
   const views = Object.fromEntries(
     Object.keys(transforms).map((role) => [role, given[role] ?? trainingView(role, study, cohort, warnings)]),
   );
-  const loaded = await loadCases({ cohort, id, missing, views, mayLack: study.kind === "fuse" }, transforms);
+  const loaded = await loadCases({ cohort, id, missing, views, mayLack: study.kind === "fuse" }, transforms, checked);
   // A run may come from another machine, so of its cache only the wish to have none carries over.
   const { imageCache = study.imageCache === NO_CACHE ? NO_CACHE : undefined } = checked;
   const cases = await encodeCases(loaded, transforms, study.imageEncoder, { ...checked, imageCache });

@@ -24,7 +24,8 @@ export function squareSlices(open: OpenCase, { settings, channels }: ImageSet, s
     for (let channel = 0; channel < channels; channel++) {
       const picture = ends ? shades(ends, channels === 3 ? channel : undefined) : new Float32Array(kept as Uint8Array);
       if (kept) for (let at = 0; at < picture.length; at++) picture[at] *= kept[at];
-      for (const value of square(picture, size)) bytes[next++] = Math.round(255 * value);
+      const shown = square(picture, size);
+      for (let at = 0; at < shown.length; at++) bytes[next++] = 255 * shown[at] + 0.5;
     }
   }
   return bytes;
