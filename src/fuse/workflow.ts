@@ -14,7 +14,7 @@ import { SIDES } from "../methods/fusion/method.js";
 import { type FitInput, fitTask, type Tested } from "./fit.js";
 import { detailColumns, detailsAt, summariseGates } from "./gates.js";
 import { scoringTask } from "./scoring.js";
-import { planSelection } from "./selection/plan.js";
+import { checkSelectable } from "./selection/plan.js";
 import { selectModels } from "./selection/select.js";
 import { ablationsOf, candidatesOf, type FuseSettings, type Variant } from "./settings.js";
 import { shiftTask } from "./shift.js";
@@ -45,8 +45,7 @@ function hasSeveralSites(cohort: Cohort): boolean {
 
 /** The candidates for this cohort, once it is known that they can be fitted. */
 export function checkFuse(cohort: Cohort, settings: FuseSettings): Variant[] {
-  const rows = trainingRows(cohort);
-  planSelection(cohort, rows, settings.seed);
+  for (const { rows } of trainingsOf(cohort, planSplits(cohort, settings))) checkSelectable(cohort, rows);
   for (const side of SIDES) checkEncoder(settings[`${side}Encoder`], cohort.views[side]);
   return candidatesOf(settings, hasSeveralSites(cohort));
 }

@@ -12,7 +12,7 @@ import { auroc } from "../stats/ranking.js";
 import { type SimulatedSite, shortcutCohort } from "./shortcut-cohort.js";
 import type { StudyOptions, StudyOutput } from "./study.js";
 
-const COHORTS = 10;
+const COHORTS = 8;
 const SHOWN = ["first", "second", "concat", "selected"];
 
 const sites = (patients: number, ...shortcuts: number[]): SimulatedSite[] =>

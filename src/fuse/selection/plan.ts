@@ -23,16 +23,25 @@ export interface SelectionPlan {
   probes: Split[];
 }
 
+/** By class, the patients among `rows` who have both sources. */
+function completePatients(cohort: Cohort, rows: Int32Array): number[] {
+  return patientsByClass(cohort, completeRows(cohort, rows));
+}
+
+/** Refuses training rows that `planSelection` could not split. */
+export function checkSelectable(cohort: Cohort, rows: Int32Array): void {
+  const counts = completePatients(cohort, rows);
+  const fewest = Math.min(...counts);
+  if (fewest >= FEWEST_TO_TRAIN) return;
+  throw new UserError(
+    `Too few cases to choose a model: one split trains on ${counted(fewest, "patient")} of class ` +
+      `${quote(cohort.classes[counts.indexOf(fewest)])} with both sources, and needs ${FEWEST_TO_TRAIN}. ` +
+      "Check that the sources cover the same cases, or use more --folds.",
+  );
+}
+
 export function planSelection(cohort: Cohort, rows: Int32Array, seed: number): SelectionPlan {
   const complete = completeRows(cohort, rows);
-  const counts = patientsByClass(cohort, complete);
-  const fewest = Math.min(...counts);
-  if (fewest < FEWEST_TO_TRAIN) {
-    throw new UserError(
-      `Too few cases have both sources: one training set has ${counted(fewest, "such patient")} of class ` +
-        `${quote(cohort.classes[counts.indexOf(fewest)])}, and choosing a model needs ${FEWEST_TO_TRAIN}.`,
-    );
-  }
   const holding = (test: Int32Array): Split => {
     const tested = new Set(pick(cohort.patients, test));
     return { test, train: rows.filter((row) => !tested.has(cohort.patients[row])) };
@@ -40,10 +49,10 @@ export function planSelection(cohort: Cohort, rows: Int32Array, seed: number): S
   const folds = foldSplits(cohort, complete, FOLDS, seed).map(({ test }) => holding(test));
   const sites = scorableSites(cohort, complete);
   const trials = groupSites(sites).map(holding);
-  const canTrain = ({ train }: Split): boolean =>
-    Math.min(...patientsByClass(cohort, completeRows(cohort, train))) >= FEWEST_TO_TRAIN;
+  const canTrain = ({ train }: Split): boolean => Math.min(...completePatients(cohort, train)) >= FEWEST_TO_TRAIN;
   if (sites.length > 1 && trials.every(canTrain)) return { sites, trials, probes: folds };
-  return { sites: [], trials: fewest >= PLENTY ? folds.slice(0, 1) : folds, probes: [] };
+  const isLarge = Math.min(...patientsByClass(cohort, complete)) >= PLENTY;
+  return { sites: [], trials: isLarge ? folds.slice(0, 1) : folds, probes: [] };
 }
 
 function scorableSites(cohort: Cohort, rows: Int32Array): SelectionPlan["sites"] {

@@ -1,7 +1,7 @@
 // The two selection rules. They see only scores on training rows, and know nothing of the methods. docs/fuse.md has both.
 import { sum } from "../../base/arrays.js";
 import type { CandidateEvidence, Selection } from "../../evaluation/fusion-result.js";
-import { averaged, combine, difference, type Estimate, standardError } from "../estimates.js";
+import { combine, difference, type Estimate, standardError } from "../estimates.js";
 
 /** An average of more is no better, and is harder to explain and to deploy. */
 const MOST_MEMBERS = 3;
@@ -28,23 +28,49 @@ export interface PatientCandidate {
   stressed: Estimate[];
 }
 
-interface Entry {
-  evidence: Omit<CandidateEvidence, "behind" | "standardError" | "standing">;
-  /** Higher is better. */
-  score: Estimate;
+/** A weighted sum of measures, such as the AUROC at each site. Higher is better. */
+interface Score {
+  value: number;
+  measures: Estimate[];
+  weights: number[];
 }
 
-const lowest = (estimates: Estimate[]): Estimate => estimates.reduce((a, b) => (b.value < a.value ? b : a));
-const highest = (estimates: Estimate[]): Estimate => estimates.reduce((a, b) => (b.value > a.value ? b : a));
+interface Entry {
+  evidence: Omit<CandidateEvidence, "behind" | "standardError" | "standing">;
+  score: Score;
+}
 
-function isTied(score: Estimate, leader: Estimate): boolean {
-  return leader.value - score.value <= standardError(difference(leader, score));
+function scoreOf(measures: Estimate[], weights: number[]): Score {
+  return { value: combine(measures, weights).value, measures, weights };
+}
+
+function lowest<Item extends { value: number }>(items: Item[]): Item {
+  return items.reduce((a, b) => (b.value < a.value ? b : a));
+}
+
+function highest(scores: Score[]): Score {
+  return scores.reduce((a, b) => (b.value > a.value ? b : a));
+}
+
+/** Two candidates can have different worst sites. Comparing them at both keeps the difference paired. */
+function errorOfGap(leader: Score, score: Score): number {
+  const gaps = leader.measures.map((measure, i) => difference(measure, score.measures[i]));
+  return standardError(
+    combine(
+      gaps,
+      leader.weights.map((weight, i) => (weight + score.weights[i]) / 2),
+    ),
+  );
+}
+
+function isTied(score: Score, leader: Score): boolean {
+  return leader.value - score.value <= errorOfGap(leader, score);
 }
 
 /** Those within a paired standard error of the best. */
-function leading<Item>(items: Item[], scoreOf: (item: Item) => Estimate): Item[] {
-  const leader = highest(items.map(scoreOf));
-  return items.filter((item) => isTied(scoreOf(item), leader));
+function leading<Item>(items: Item[], of: (item: Item) => Score): Item[] {
+  const leader = highest(items.map(of));
+  return items.filter((item) => isTied(of(item), leader));
 }
 
 function conclude(entries: Entry[], finalists: Entry[]): Choice {
@@ -55,7 +81,7 @@ function conclude(entries: Entry[], finalists: Entry[]): Choice {
       ({ evidence, score }): CandidateEvidence => ({
         ...evidence,
         behind: leader.value - score.value,
-        standardError: standardError(difference(leader, score)),
+        standardError: errorOfGap(leader, score),
         standing: members.includes(evidence.name) ? "chosen" : isTied(score, leader) ? "tied" : "behind",
       }),
     )
@@ -72,9 +98,13 @@ function conclude(entries: Entry[], finalists: Entry[]): Choice {
 export function chooseAcrossSites(candidates: SiteCandidate[], scarcities: number[]): Choice {
   const precisions = scarcities.map((scarcity) => 1 / (scarcity + SITE_SCARCITY));
   const weights = precisions.map((precision) => precision / sum(precisions));
-  const scoreOf = (aurocs: Estimate[]): Estimate => {
-    const worst = aurocs.toSorted((a, b) => a.value - b.value).slice(0, Math.ceil(aurocs.length / 4));
-    return averaged([combine(aurocs, weights), averaged(worst)]);
+  const quarter = Math.ceil(scarcities.length / 4);
+  const overSites = (aurocs: Estimate[]): Score => {
+    const worst = aurocs.toSorted((a, b) => a.value - b.value).slice(0, quarter);
+    return scoreOf(
+      aurocs,
+      weights.map((weight, i) => (weight + Number(worst.includes(aurocs[i])) / quarter) / 2),
+    );
   };
   const entries = candidates.map(
     ({ aurocs, contrary, ...rest }): Entry => ({
@@ -84,7 +114,7 @@ export function chooseAcrossSites(candidates: SiteCandidate[], scarcities: numbe
         siteAurocs: aurocs.map(({ value }) => value),
         stressed: contrary ? combine(contrary, weights).value : null,
       },
-      score: lowest((contrary ? [aurocs, contrary] : [aurocs]).map(scoreOf)),
+      score: lowest((contrary ? [aurocs, contrary] : [aurocs]).map(overSites)),
     }),
   );
   const tied = leading(entries, ({ score }) => score);
@@ -100,9 +130,9 @@ export function chooseAcrossSites(candidates: SiteCandidate[], scarcities: numbe
 /** Of those that tie on log loss, the ones that tie on the best worst case under stress; the lowest losses are averaged. */
 export function chooseWithinSite(candidates: PatientCandidate[]): Choice {
   const entries = candidates.map(({ name, logLoss, auroc, stressed }) => {
-    const worst = lowest(stressed);
+    const worst = scoreOf([lowest(stressed)], [1]);
     const evidence = { name, logLoss: logLoss.value, auroc, siteAurocs: [], stressed: worst.value, standIn: false };
-    return { evidence, score: combine([logLoss], [-1]), worst };
+    return { evidence, score: scoreOf([logLoss], [-1]), worst };
   });
   const accurate = leading(entries, ({ score }) => score);
   const robust = leading(accurate, ({ worst }) => worst);

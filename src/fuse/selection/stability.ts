@@ -6,7 +6,7 @@ import { normalTail } from "../../stats/normal.js";
 import { averaged, combine, difference, type Estimate, intervalOf, standardError } from "../estimates.js";
 
 /** Dropping a sound source is costly, so its own unevenness must be beyond reasonable doubt. */
-export const UNEVEN_P = 0.01;
+const UNEVEN_P = 0.01;
 const CONTRAST_P = 0.1;
 /** How many times as uneven as the other source a suspect must be. */
 const SPREAD_RATIO = 2;

@@ -95,7 +95,7 @@ function diagram({ own, cross, anchor }: Diagnosis): Html {
   const description = `First source’s own path: ${own?.first.state ?? "not judged"}. Second source’s: ${own?.second.state ?? "not judged"}. Cross-source path: ${cross.state}.`;
   return html`<div role="img" aria-label="${description}"><svg class="plot" viewBox="0 0 340 206" width="340" height="206" fill="${INK}" text-anchor="middle">
 <path d="M84,32L146,78M256,32L194,78" stroke="${GUIDE}" stroke-width="1.2" stroke-dasharray="${anchored ? "none" : "1.5 3"}"/>
-<text x="170" y="52">${anchored ? "anchored" : "no anchor"}</text>
+<text x="170" y="52">${anchored ? "they agree" : "no agreement"}</text>
 ${arrow(own?.first, "M26,32V188H108", "M117,188l-10,-5v10z", [34, 136], "start")}
 ${arrow(own?.second, "M314,32V188H232", "M223,188l10,-5v10z", [306, 136], "end")}
 ${arrow(cross, "M170,106V164", "M170,173l-5,-10h10z", [162, 136], "end")}

@@ -36,8 +36,13 @@ export function diagonalFigure(transfer: FusionSummary["transfers"][number]): Ht
       x: axis("AUROC at home", [low, high], { ticks: 4 }),
       y: axis("AUROC away from home", [low, high]),
       marks: [
-        Plot.line([low, high], { x: (value) => value, y: (value) => value, ...strokeOf(guide("")) }),
-        Plot.link(marked, { x1: "x", y1: "y", x2: high, y2: "slot", stroke: GUIDE, strokeWidth: 0.5 }),
+        Plot.line([low, high], {
+          x: (value) => value,
+          y: (value) => value,
+          ...strokeOf(guide("", "5 3")),
+          stroke: INK,
+        }),
+        Plot.link(marked, { x1: "x", y1: "y", x2: high, y2: "slot", stroke: GUIDE, strokeWidth: 0.4 }),
         Plot.ruleX([home.estimate], { y1: away.low, y2: away.high, stroke: color, strokeOpacity: 0.6 }),
         Plot.ruleY([away.estimate], { x1: home.low, x2: home.high, stroke: color, strokeOpacity: 0.6 }),
         Plot.dot(marked, { x: "x", y: "y", stroke: INK, fill: "#fff", r: 2.6, filter: (one) => !isSelected(one) }),
@@ -45,6 +50,6 @@ export function diagonalFigure(transfer: FusionSummary["transfers"][number]): Ht
         Plot.text(marked, { x: high, y: "slot", text: "name", fill: "color", textAnchor: "start", dx: 4 }),
       ],
     }),
-    caption: `Each method, as a mean over ${placesOf(transfer)}. On the diagonal it loses nothing; under it, it does worse away. The cross is the selected model’s 95% intervals.`,
+    caption: `Each method, as a mean over ${placesOf(transfer)}. On the dashed diagonal it loses nothing; under it, it does worse away. The cross is the selected model’s 95% intervals.`,
   });
 }

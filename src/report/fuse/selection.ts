@@ -16,7 +16,7 @@ export function selectionSection(result: Result): Section {
   const { selection, nested, environment } = fusionOf(result);
   const { stability, sites } = selection;
   const rule = stability
-    ? `Each candidate was trained without a value of ${quoted(environment ?? "")} and scored there. Its score is half its mean AUROC and half that of its worst quarter of the sites${stability.suspect ? `, with the ${stability.suspect} source taken from a case of another class` : ""}. Of those within a standard error of the best score, up to three with the best mean are averaged.`
+    ? `Each candidate was trained without each site (${quoted(environment ?? "")}) in turn, and scored there. Its score is half its mean AUROC and half that of its worst quarter of the sites${stability.suspect ? `, with the ${stability.suspect} source taken from a case of another class` : ""}. Of those within a standard error of the best score, up to three with the best mean are averaged.`
     : "Each candidate was cross-validated inside the training rows. Those within a standard error of the best log loss were stressed, with a source taken from another case or with noise added. Of those that tie for the best worst case, up to three with the lowest loss are averaged.";
   const body = html`<p>${rule} No held-out or external label had a say.</p>
 ${candidateTable(selection)}

@@ -19,10 +19,10 @@ ${links.length > 0 && shiftTable(links, "The mean with the outcome less the mean
 }
 
 function shiftTable(shifts: FeatureShift[], caption: string): Html {
-  const end = ({ site, value }: FeatureShift["lowest"]): Html =>
-    html`${shortened(site, 24)} <small>${signed(value, 2)}</small>`;
+  const end = ({ site, value }: FeatureShift["lowest"]): Html => twoLines(signed(value, 2), shortened(site, 24));
   return table({
     caption,
+    wide: true,
     columns: ["Column", "Lowest site", "Highest site"],
     rows: shifts.map(({ source, feature, lowest, highest }) => [
       twoLines(shortened(feature, 80), `${source} source`),

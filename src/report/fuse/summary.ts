@@ -53,6 +53,6 @@ function tiles(result: Result): Html {
   return html`<dl id="gain" class="tiles">
 ${tile(home, moved?.home ?? models.selected.auroc, "not defined")}
 ${tile("AUROC away from home", moved?.away, "not measured")}
-${tile("Over the best single source, at home", overSingle?.selected.auroc, "not defined", signed)}
+${tile(`Over the best single source, at home${result.sites.length > 0 ? ", sites pooled" : ""}`, overSingle?.selected.auroc, "not defined", signed)}
 </dl>`;
 }

@@ -1,13 +1,13 @@
 import type { FusionSummary, Selection } from "../../evaluation/fusion-result.js";
-import type { Result } from "../../evaluation/result.js";
+import type { Evaluation, Result } from "../../evaluation/result.js";
 import type { Interval } from "../../stats/interval.js";
 import { counted, decimal, listed, pValue, quoted, signed, withBounds } from "../format.js";
 import { describeChoice, fusionOf, nameOf, primary } from "./models.js";
 
 /** A change in AUROC under this is not worth a word of alarm. */
 const NOTABLE = 0.02;
-
-const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);
+/** A calibration intercept of this size puts the odds out by half as much again. */
+const MISCALIBRATED = Math.log(1.5);
 
 /** External sets come first, being the stronger test. */
 export function mainTransfer(result: Result): FusionSummary["transfers"][number] | undefined {
@@ -30,7 +30,11 @@ export function headlineOf(result: Result): string {
   const { home, away, loss } = transfer.models.selected;
   const change = `from ${decimal(home.estimate, 2)} to ${decimal(away.estimate, 2)}`;
   if (away.low <= 0.5) {
-    return `The training data chose ${describeChoice(selection.members)}, but away from home it does not clearly beat chance: its AUROC goes ${change}.`;
+    return `The training data chose ${describeChoice(selection.members)}, but away from home it ${away.high < 0.5 ? "does worse than" : "does not clearly beat"} chance: its AUROC goes ${change}.`;
+  }
+  const failed = result.evaluations.slice(1).find((site) => (primary(site).models.selected.auroc?.high ?? 1) < 0.5);
+  if (failed) {
+    return `The training data chose ${describeChoice(selection.members)}, but at ${quoted(failed.name)} it does worse than chance.`;
   }
   if (loss.low > 0) return `${use}. Away from home its AUROC falls ${change}.`;
   return `${use}. Away from home its AUROC goes ${change}, ${loss.high < 0 ? "a rise" : "no clear loss"}.`;
@@ -53,16 +57,24 @@ export function transferSentences(result: Result): { sentences: string[]; troubl
   });
   const fails = ({ away, loss }: { away: Interval; loss: Interval }): boolean => away.low <= 0.5 || loss.low > NOTABLE;
   const unseen = result.evaluations.slice(1).map(primary);
-  const beaten = unseen.filter(({ overSingle }) => (overSingle?.selected.auroc?.high ?? 0) < 0);
-  if (beaten.length > 0) {
-    sentences.push(
-      `One source alone did clearly better at ${listed(
-        beaten.map(({ name }) => quoted(name)),
-        3,
-      )}.`,
+  const where = (holds: (site: Evaluation) => boolean | null | undefined): string =>
+    listed(
+      unseen.filter(holds).map(({ name }) => quoted(name)),
+      3,
     );
-  }
-  return { sentences, troubled: beaten.length > 0 || transfers.some(({ models }) => fails(models.selected)) };
+  const reversed = where(({ models }) => models.selected.auroc && models.selected.auroc.high < 0.5);
+  const beaten = where(({ overSingle }) => (overSingle?.selected.auroc?.high ?? 0) < 0);
+  const miscalibrated = where(({ models: { selected } }) => {
+    const intercept = selected.calibrationIntercept;
+    return intercept && Math.abs(intercept.estimate) > MISCALIBRATED && intercept.low * intercept.high > 0;
+  });
+  const findings = [
+    reversed && `It ranked cases worse than chance at ${reversed}.`,
+    beaten && `One source alone did clearly better at ${beaten}.`,
+    miscalibrated && `Its risks ran clearly too high or too low at ${miscalibrated}.`,
+  ];
+  const troubled = Boolean(reversed || beaten) || transfers.some(({ models }) => fails(models.selected));
+  return { sentences: [...sentences, ...findings.filter(Boolean)], troubled };
 }
 
 /** Why the rule chose as it did. */
@@ -72,9 +84,14 @@ export function reasonOf({ rule, sites, stability, members, candidates }: Select
   if (rule === "within-site") {
     return `${lead}, by cross-validation. ${it} fitted as well as any, and among such held up best when a source was mismatched or noisy. Without two training sites, a shortcut cannot be told from a real signal.`;
   }
-  const across = `${lead}, by leaving out its ${counted(sites.length, "site")} in turn.`;
+  const across = `${lead}, by leaving out each of ${counted(sites.length, "site")}.`;
   if (!stability?.suspect) {
-    return `${across} ${it} did best on the mean and the worst site together. Neither source showed the unevenness of a shortcut, though one that is equally strong at every training site would pass unseen.`;
+    const uneven = (["first", "second"] as const).filter((side) => (stability?.[side].p ?? 1) < 0.05);
+    const finding =
+      uneven.length === 0
+        ? "Neither source was clearly uneven between sites"
+        : `${uneven.length > 1 ? "Both sources vary" : `The ${uneven[0]} source varies`} between sites, but not so as to be set aside as a shortcut`;
+    return `${across} ${it} did best on the mean and the worst site together. ${finding}. A shortcut that is equally strong at every training site would pass unseen.`;
   }
   const { aurocs, p } = stability[stability.suspect];
   const values = aurocs.map(({ estimate }) => estimate);
@@ -98,7 +115,7 @@ export function gainSentence(result: Result): string | null {
   const gain = primary(result.evaluations[0]).overSingle?.selected.auroc;
   if (!gain || (gain.low === 0 && gain.high === 0)) return null;
   const verdict = gain.low > 0 ? "beats" : gain.high < 0 ? "falls short of" : "is not clearly different from";
-  return capitalised(`at home it ${verdict} the best single source: AUROC ${withBounds(gain, signed)}.`);
+  return `At home it ${verdict} the best single source: AUROC ${withBounds(gain, signed)}.`;
 }
 
 /** The answer, for the terminal. */

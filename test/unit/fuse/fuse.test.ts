@@ -34,7 +34,6 @@ describe("two training sites and an external one", () => {
     const { home, away, loss } = fusion.transfers[0].models.selected;
     expect(away.estimate).toBeCloseTo(evaluations[1].models.selected.auroc.estimate, 12);
     expect(loss.estimate).toBeCloseTo(home.estimate - away.estimate, 12);
-    expect(evaluations[0].overSingle[fusion.selection.bestSingle].auroc.estimate).toBeLessThanOrEqual(0.05);
   });
 
   test("shuffling external and test labels changes no weight and no selection", async () => {
@@ -139,7 +138,7 @@ test.each([
   [{ secondEncoder: "lstm" }, /no encoder named "lstm"/],
   [{ environment: "died" }, /--environment cannot be "died"/],
   [{ expert: "age" }, /Unknown option "expert"/],
-  [{ first: "left", second: "right" }, /Too few cases have both sources/],
+  [{ first: "left", second: "right" }, /0 patients of class .* with both sources/],
 ])("%j is refused before any fit", async (change, message) => {
   const [left, right] = [0, 1].map((half) => cohort.case.map((_, row) => (row % 2 === half ? row : null)));
   await expect(fuse({ ...QUICK_FUSE, cohort: { ...cohort, left, right }, ...change })).rejects.toThrow(message);

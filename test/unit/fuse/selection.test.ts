@@ -79,6 +79,15 @@ describe("across sites", () => {
     expect(choose(candidate("concat", [0.95, 0.69]), candidate("first", [0.8, 0.8])).members).toEqual(["first"]);
   });
 
+  test("a site's noise cancels between candidates, even if it is the worst site of only one", () => {
+    const noisy = estimate(0, 0.1);
+    const at = (name, steady, other) => ({
+      ...candidate(name, []),
+      aurocs: [estimate(steady), { ...noisy, value: other }],
+    });
+    expect(choose(at("concat", 0.8, 0.82), at("first", 0.78, 0.76)).members).toEqual(["concat"]);
+  });
+
   test("under suspicion, a method wins only if it ignores the suspect", () => {
     const misled = (value) => ({ contrary: [estimate(value), estimate(value)] });
     const singles = [candidate("second", [0.95, 0.85], misled(0.1)), candidate("first", [0.8, 0.8], misled(0.8))];

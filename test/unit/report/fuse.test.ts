@@ -1,0 +1,82 @@
+import { expect, test } from "vitest";
+import { answerOf } from "../../../src/report/answer.js";
+import { renderReport } from "../../../src/report/render.js";
+import { fuseResult, renamed, withSuspect } from "./fuse-results.js";
+import { HOSTILE, interval } from "./results.js";
+
+function moved(home, away) {
+  const result = fuseResult();
+  const loss = interval(home.estimate - away.high, home.estimate - away.low);
+  result.fusion.selection.members = ["late", "acc-crl"];
+  result.fusion.transfers[0].models.selected = { home, away, loss };
+  return result;
+}
+const HOME = interval(0.8, 0.9);
+
+test.each([
+  [
+    interval(0.65, 0.75),
+    "Use the average of late fusion and ACC-CRL. Away from home its AUROC falls from 0.85 to 0.70.",
+  ],
+  [interval(0.76, 0.88), "goes from 0.85 to 0.82, no clear loss."],
+  [interval(0.45, 0.65), "but away from home it does not clearly beat chance"],
+  [interval(0.2, 0.3), "but away from home it does worse than chance"],
+])("the headline for an AUROC elsewhere of %j", (away, words) => {
+  expect(answerOf(moved(HOME, away)).headline).toContain(words);
+});
+
+test("a good mean does not hide a site at which the model fails", () => {
+  const result = moved(HOME, interval(0.7, 0.8));
+  result.evaluations[1].models.selected.auroc = interval(0.2, 0.4);
+  expect(answerOf(result).headline).toMatch(/^The training data chose .* at “West” it does worse than chance/);
+  expect(renderReport(result)).toContain('class="callout alarm"');
+});
+
+test("a model no better than chance is not recommended", () => {
+  const result = fuseResult();
+  result.evaluations[0].models.selected.auroc = interval(0.45, 0.6);
+  expect(answerOf(result).headline).toMatch(/^Do not rely/);
+});
+
+test("without an unseen site, it says that the loss was not measured, and draws no diagonal", () => {
+  const result = fuseResult();
+  expect(renderReport(result)).toContain("At home and away");
+  [result.evaluations.length, result.fusion.transfers] = [1, []];
+  expect(answerOf(result).headline).toContain("was not measured");
+  expect(renderReport(result)).not.toContain("At home and away");
+});
+
+test("it says when the candidates cannot be told apart, and only then", () => {
+  const saysSo = (standardError) => {
+    const result = fuseResult();
+    result.fusion.selection.candidates.forEach((one, i) => {
+      Object.assign(one, { behind: i / 100, standardError });
+    });
+    return answerOf(result).details.some((detail) => detail.includes("cannot tell"));
+  };
+  expect([saysSo(0.02), saysSo(0.001)]).toEqual([true, false]);
+});
+
+test("it names a suspected source", () => {
+  expect(answerOf(withSuspect(fuseResult())).details.join()).toContain("The second source behaves like a shortcut");
+  expect(answerOf(fuseResult()).details.join()).not.toContain("behaves like a shortcut");
+});
+
+test("every section is drawn, with no undefined figure, and users' names stay text", () => {
+  const markup = renderReport(renamed(withSuspect(fuseResult()), HOSTILE));
+  for (const id of [
+    "sites",
+    "performance",
+    "selection",
+    "curves",
+    "gate",
+    "construction",
+    "shift",
+    "ablation",
+    "limits",
+  ]) {
+    expect(markup).toContain(`<section id="${id}">`);
+  }
+  expect(markup).toContain("not proof of causation");
+  expect(markup).not.toMatch(/NaN|undefined|<script|<img/);
+});
