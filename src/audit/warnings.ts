@@ -1,6 +1,7 @@
+import { pick } from "../base/arrays.js";
 import type { Warning } from "../base/errors.js";
 import type { Cohort } from "../cohort/cohort.js";
-import { viewWarnings } from "../cohort/transform.js";
+import { featureInfo, fitView, viewWarnings } from "../cohort/transform.js";
 import { externalRows } from "../evaluation/held-out.js";
 import type { SavedModel } from "../evaluation/outcome.js";
 import { viewTransforms } from "../evaluation/pipeline.js";
@@ -19,9 +20,31 @@ function chanceWarning({ tau, chanceLevel, reduced }: OperatorSummary): Warning[
   return [{ code: "tau-below-chance", message }];
 }
 
+/** The test conditions on the expert view by regression, which cannot span more columns than it has patients to fit. */
+function wideExpertWarning({ views, development, patients }: Cohort, answer?: string): Warning[] {
+  if (answer !== "adds-signal") return [];
+  const view = views.expert;
+  if (view.kind === "images" && view.encoded?.pixels) return [];
+  const width = featureInfo(fitView(view, development)).length;
+  const count = new Set(pick(patients, development)).size;
+  if (2 * width < count) return [];
+  const message =
+    `The expert view has ${width} features for ${count} patients, too many for the test to hold fixed. Raw data that ` +
+    "only restates them can then pass as new signal, so do not rely on this verdict. Use fewer expert features, or more patients.";
+  return [{ code: "wide-expert-view", message }];
+}
+
 /** The cohort's warnings, and those that only fitting reveals. */
-export function auditWarnings(cohort: Cohort, model: SavedModel, { evaluations, operator }: Result): Warning[] {
-  const warnings = [...cohort.warnings, ...(operator ? chanceWarning(operator) : [])];
+export function auditWarnings(
+  cohort: Cohort,
+  model: SavedModel,
+  { evaluations, operator, verdict }: Result,
+): Warning[] {
+  const warnings = [
+    ...cohort.warnings,
+    ...wideExpertWarning(cohort, verdict?.answer),
+    ...(operator ? chanceWarning(operator) : []),
+  ];
   const unseenRows = externalRows(cohort);
   for (const [role, transform] of Object.entries(viewTransforms(model, "expert+raw"))) {
     if (unseenRows.length > 0) warnings.push(...viewWarnings(transform, cohort.views[role], unseenRows));

@@ -70,8 +70,12 @@ function addAudit(program: Command): void {
     .option("--bootstraps <count>", "patient resamples behind each interval (default: 1000)", number)
     .option("--seed <integer>", "fixes folds, fits and resamples (default: 1)", number)
     .optionsGroup("With --mode end-to-end:")
-    .option("--encoder <kind>", "the raw view's encoder: mlp or transformer (default: mlp)", once)
-    .option("--expert-encoder <kind>", "the expert view's encoder (default: mlp)", once)
+    .option(
+      "--encoder <kind>",
+      "the raw view's encoder: mlp, transformer or, for pixels, cnn (default: mlp or cnn)",
+      once,
+    )
+    .option("--expert-encoder <kind>", "the expert view's encoder (default: mlp or cnn)", once)
     .option("--guard <weight>", "penalise nonlinear leakage into the residual by HSIC; try 5 (default: 0)", number);
   addRecipeFlags(command);
   addRunFlags(command, "twoview-audit")
@@ -109,8 +113,8 @@ function addFuse(program: Command): void {
     .option("--bootstraps <count>", "patient resamples behind each interval (default: 1000)", number)
     .option("--seed <integer>", "fixes folds, fits and resamples (default: 1)", number)
     .optionsGroup("Training:")
-    .option("--first-encoder <kind>", "mlp or transformer (default: mlp)", once)
-    .option("--second-encoder <kind>", "mlp or transformer (default: mlp)", once)
+    .option("--first-encoder <kind>", "mlp, transformer or, for pixels, cnn (default: mlp or cnn)", once)
+    .option("--second-encoder <kind>", "mlp, transformer or, for pixels, cnn (default: mlp or cnn)", once)
     .option("--oversample", "repeat the training rows of the rarer classes");
   addRunFlags(addRecipeFlags(command), "twoview-fuse")
     .addHelpText("after", VIEWS)

@@ -11,6 +11,7 @@ const GRAVE = [
   "label-leak",
   "repeated-images",
   "unstable-source",
+  "wide-expert-view",
   "small-sample",
   "weak-expert-view",
   "scratch-encoder",
