@@ -54,7 +54,10 @@ function typicalFold(folds: Diagnosis[]): Html {
   const shown = folds.reduce((best, one) => (support(one) > support(best) ? one : best));
   const alike = folds.filter((other) => shared(shown, other) === 3).length;
   const agreement = folds.length > 1 ? ` Folds with this same diagram: ${alike} of ${folds.length}.` : "";
-  return panel(shown, `On the ${counted(shown.rows, "held-out patient")} of ${shown.name}.${agreement}`);
+  return panel(
+    shown,
+    `On the ${counted(shown.rows, "held-out patient")} of ${shown.name.replace("given", "the given")}.${agreement}`,
+  );
 }
 
 function panel(diagnosis: Diagnosis, caption: string): Html {

@@ -6,6 +6,8 @@ import { describeChoice, fusionOf, nameOf, primary } from "./models.js";
 
 /** A change in AUROC under this is not worth a word of alarm. */
 const NOTABLE = 0.02;
+/** Where a loss this large cannot be ruled out, "no clear loss" would falsely reassure. */
+const WIDE = 0.05;
 /** A calibration intercept of this size puts the odds out by half as much again. */
 const MISCALIBRATED = Math.log(1.5);
 
@@ -37,7 +39,8 @@ export function headlineOf(result: Result): string {
     return `The training data chose ${describeChoice(selection.members)}, but at ${quoted(failed.name)} it does worse than chance.`;
   }
   if (loss.low > 0) return `${use}. Away from home its AUROC falls ${change}.`;
-  return `${use}. Away from home its AUROC goes ${change}, ${loss.high < 0 ? "a rise" : "no clear loss"}.`;
+  const doubt = loss.high > WIDE ? `though it may lose up to ${decimal(loss.high, 2)}` : "no clear loss";
+  return `${use}. Away from home its AUROC goes ${change}, ${loss.high < 0 ? "a rise" : doubt}.`;
 }
 
 /** What became of the selected model elsewhere, and whether that is cause for alarm. */

@@ -18,7 +18,8 @@ test.each([
     interval(0.65, 0.75),
     "Use the average of late fusion and ACC-CRL. Away from home its AUROC falls from 0.85 to 0.70.",
   ],
-  [interval(0.76, 0.88), "goes from 0.85 to 0.82, no clear loss."],
+  [interval(0.82, 0.86), "goes from 0.85 to 0.84, no clear loss."],
+  [interval(0.76, 0.88), "goes from 0.85 to 0.82, though it may lose up to 0.09."],
   [interval(0.45, 0.65), "but away from home it does not clearly beat chance"],
   [interval(0.2, 0.3), "but away from home it does worse than chance"],
 ])("the headline for an AUROC elsewhere of %j", (away, words) => {
