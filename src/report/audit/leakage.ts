@@ -48,8 +48,9 @@ export function leakageSection({ leakage, mode }: Result): Section | null {
     series: sources.map(([, series]) => ({ ...series, width: 0 })),
     caption: `From the first internal split. Probes were fitted on ${count(fittingRows)} ${separateRows ? "rows that the operator never saw" : "of its training rows, as the cohort is too small to spare others"}, and scored on ${counted(testRows, "held-out row")}. Negative values are drawn at zero.${notProbed > 0 ? ` ${count(notProbed)} further expert features were not probed.` : ""}`,
   });
-  const body = html`<p>A probe tries to read an expert feature back. Removal is linear, so a quadratic or neural probe may
-succeed where a linear one fails. <b>${finding}</b> A failed probe does not prove that a feature is absent.</p>${plot}`;
+  const body = html`<div class="pair"><div><p>A probe tries to read an expert feature back. Removal is linear, so a quadratic or neural probe may
+succeed where a linear one fails.</p><p><b>${finding}</b></p>
+<p class="aside">A failed probe does not prove that a feature is absent.</p></div>${plot}</div>`;
   return { id: "leakage", title: "What the residual still holds", body };
 }
 

@@ -9,12 +9,13 @@ import { guide, INK, type Series, seriesAt, strokeOf } from "../plots/series.js"
 const MOST_DRAWN = 40;
 
 /** What the two views share, and how much of it the residual leaves out. */
-export function spectrumSection({ operator }: Result): Section | null {
+export function spectrumSection({ operator, mode }: Result): Section | null {
   if (!operator) return null;
   const { tau, removed, spectrum, chanceLevel } = operator;
   const body = html`<div class="pair"><div>
 <p>A canonical correlation measures how closely a direction of the raw view follows the expert view. Directions at or
-above the threshold τ = ${tau} count as shared, and are removed to form the residual.</p>
+above the threshold τ = ${tau} count as shared, and are removed to form the residual.
+${mode === "end-to-end" && "Here both views are the codes that the encoders learned."}</p>
 <p><b>${count(removed)} of ${counted(spectrum.length, "direction")} ${removed === 1 ? "was" : "were"} removed.</b>
 ${removed === 0 ? "The residual is therefore the whole raw view." : "Everything else in the raw view stays in the residual."}</p>
 <p>Unrelated views of this size reach ${decimal(chanceLevel, 2)} by chance: the 95th percentile of the top correlation when

@@ -14,8 +14,8 @@ export function tauSection({ tauSweep, branches, operator, autoTau }: Result): S
     ? `τ was chosen inside each split as the smallest value above the chance level whose log loss came within a standard error of the raw-only model’s, or failing that the best: ${autoTau.folds.join(", ")} in the internal splits, and ${operator.tau} on all training rows.`
     : `This audit used τ = ${operator.tau}.`;
   const body = html`<p>A lower τ removes more of the raw view. ${choice}</p>
-<div class="pair">${sweepFigure(tauSweep, operator.tau)}<div>${sweepTable(tauSweep, operator.chanceLevel)}</div></div>
-${branches && branchTable(branches)}`;
+<div class="pair">${sweepFigure(tauSweep, operator.tau)}<div>${sweepTable(tauSweep, operator.chanceLevel)}
+${branches && branchTable(branches)}</div></div>`;
   return { id: "tau", title: "How much removal costs", body };
 }
 
@@ -58,7 +58,10 @@ function sweepTable({ points, raw }: TauSweep, chanceLevel: number): Html {
   ];
   return table({
     caption: "Validation quality",
-    notes: points[0].tau <= chanceLevel ? ["* Below the chance level, so not comparable with the rest."] : [],
+    notes:
+      points[0].tau <= chanceLevel
+        ? ["A starred τ lies below the chance level, so its row is not comparable with the rest."]
+        : [],
     columns: ["τ", "Removed", "AUROC", "Log loss"],
     rows: [
       ...points.map((point) => [

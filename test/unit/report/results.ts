@@ -111,6 +111,25 @@ export function resultNamed(name: string): Result {
     chanceLevel: 0.82,
     reduced: { rawComponents: 64, expertComponents: 64, chanceLevel: 0.37 },
   };
+  const quality = (logLoss) => ({ auroc: 0.8, logLoss });
+  const recovery = (linear) => ({ linear, quadratic: 0.5, neural: null });
+  const from = { raw: recovery(0.9), residual: recovery(-0.2), expert: recovery(1) };
+  Object.assign(result, {
+    mode: "end-to-end",
+    network: { encoders: { expert: "mlp", raw: "transformer" }, guard: 5 },
+    autoTau: { folds: [0.4, 0.4, 0.5, 0.3, 0.4] },
+    tauSweep: {
+      rows: 300,
+      points: [0.1, 0.4, 0.9].map((tau) => ({ tau, removed: 2, ...quality(0.5 - tau / 1000) })),
+      expert: quality(0.5),
+      raw: quality(0.501),
+    },
+    branches: { expert: interval(-0.01, 0.02), raw: null },
+    leakage: {
+      features: [name, `${name}2`].map((feature) => ({ feature, from })),
+      ...{ notProbed: 3, separateRows: false, fittingRows: 400, testRows: 100, codeWidth: 8 },
+    },
+  });
   result.warnings = Array.from({ length: 12 }, (_, i) => ({ code: "example", message: `${i}: ${name}` }));
   return result;
 }
