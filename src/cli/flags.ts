@@ -62,6 +62,7 @@ export function imageCacheFlag(): Option {
 export function addCohortFlags(command: Command): Command {
   return command
     .optionsGroup("Reading the cohort:")
+    .option("--title <text>", "names the cohort at the head of the report", once)
     .option("--id <column>", "names each row, and joins file: views", once)
     .option("--patient <column>", "keeps a patient's rows on one side of every split", once)
     .option("--site <column>", "the hospital, scanner or centre", once)

@@ -164,6 +164,8 @@ export interface Leakage {
 export interface Result {
   format: 1;
   kind: "audit" | "fuse";
+  /** `--title`. */
+  title?: string;
   /** The release of twoview that made it. */
   version: string;
   seed: number;

@@ -37,7 +37,7 @@ export function renderPage(page: Page, result: Result): string {
 </head>
 <body>
 <header class="masthead">
-<p><b>twoview</b> ${result.kind}</p>
+<p><b>twoview</b> ${result.kind}${result.title && html` · <b>${shortened(result.title, 80)}</b>`}</p>
 <p>${counted(patients, "patient")}${rows !== patients && ` · ${counted(rows, "row")}`}</p>
 </header>
 <main>

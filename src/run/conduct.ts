@@ -27,6 +27,8 @@ export interface StudyOptions
   positive?: string | number | boolean;
   /** Values that mean missing, besides empty cells, NA and the like. */
   missing?: Array<string | number>;
+  /** Heads the report. */
+  title?: string;
   /** Saves the run in this folder, which is checked before anything is fitted. */
   out?: string;
   /** Replaces a run that is already in `out`. */
@@ -68,7 +70,7 @@ export async function conduct(study: Study, { signal, onProgress }: Controls): P
   const outcome = await withWorkers(pool, (executor) => runWorkflow(study, cohort, executor));
   const heldOut = heldOutTable(cohort, outcome);
   // Through JSON, so that a fresh result equals a loaded one.
-  const result = JSON.parse(JSON.stringify(outcome.result));
+  const result = JSON.parse(JSON.stringify({ ...outcome.result, title: study.title }));
   return { result, model: outcome.model, study: recorded, heldOut: () => heldOut };
 }
 

@@ -62,7 +62,7 @@ export const dataShape = {
 };
 
 const dataSchema = z.strictObject(dataShape);
-const running = { out: name.optional(), workers: z.int().min(1).max(MOST_WORKERS).optional() };
+const running = { title: cell.optional(), out: name.optional(), workers: z.int().min(1).max(MOST_WORKERS).optional() };
 
 /** An audit: one schema for flags, study files and the library's options. */
 export const studySchema = z.strictObject({

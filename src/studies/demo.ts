@@ -3,7 +3,7 @@ import { sigmoid } from "../stats/logistic.js";
 
 export interface Demo {
   columns: Record<string, Array<number | string | null>>;
-  options: { id: string; label: string; site: string; expert: string; raw: string };
+  options: { title: string; id: string; label: string; site: string; expert: string; raw: string };
   truth: string;
 }
 
@@ -42,7 +42,14 @@ export function demoCohort(): Demo {
   const names = Object.keys(rows[0]) as Array<keyof (typeof rows)[number]>;
   return {
     columns: Object.fromEntries(names.map((name) => [name, rows.map((row) => row[name])])),
-    options: { id: "patient", label: "deteriorated", site: "hospital", expert: "age,sex,severity_score", raw: "raw_*" },
+    options: {
+      title: "Simulated cohort",
+      id: "patient",
+      label: "deteriorated",
+      site: "hospital",
+      expert: "age,sex,severity_score",
+      raw: "raw_*",
+    },
     truth:
       "This cohort is simulated. Risk depends on age, severity and kidney function. The expert view lacks kidney " +
       "function, which raw_creatinine and raw_urea measure, so the right answer is adds-signal.",

@@ -115,6 +115,7 @@ export function resultNamed(name: string): Result {
   const recovery = (linear) => ({ linear, quadratic: 0.5, neural: null });
   const from = { raw: recovery(0.9), residual: recovery(-0.2), expert: recovery(1) };
   Object.assign(result, {
+    title: name,
     mode: "end-to-end",
     network: { encoders: { expert: "mlp", raw: "transformer" }, guard: 5 },
     autoTau: { folds: [0.4, 0.4, 0.5, 0.3, 0.4] },
