@@ -32,7 +32,7 @@ export const logistic: FusionMethod = {
     const rows = Int32Array.from([...training, ...validation]);
     const labels = pick(problem.labels, rows);
     const features = { rows: rows.length, columns: SIDES.flatMap((side) => columnsOf(problem[side], rows)) };
-    // Pixels are not centred, and the solver needs many more steps on columns that are not.
+    // The solver scales its steps by variances, which suits only centred columns, and pixels are not centred.
     const means = features.columns.map(centre);
     const folds = new Int32Array(rows.length).fill(-1).fill(0, training.length);
     if (validation.length < ENOUGH_VALIDATION) dealFolds(folds, labels, training.length);
