@@ -4,7 +4,7 @@ const layers = [
   ["studies"],
   ["run"],
   ["report", "store", "export"],
-  ["audit", "fuse"],
+  ["audit", "fuse", "segment"],
   ["evaluation"],
   ["methods"],
   ["stats"],
@@ -38,7 +38,7 @@ module.exports = {
     {
       name: "workflows-touch-no-files",
       severity: "error",
-      from: { path: "^src/(audit|fuse|evaluation|stats|nn)/" },
+      from: { path: "^src/(audit|fuse|segment|evaluation|stats|nn)/" },
       to: { path: "^(node:)?fs(/|$)" },
     },
   ],

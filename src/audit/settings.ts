@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { encoderSetting, evaluationSettings, recipeSettings } from "../evaluation/settings.js";
+import { compareSettings } from "./compare/settings.js";
+import { explainSettings } from "./explain/settings.js";
 
 const correlation = z.number().gt(0).max(1);
 
@@ -34,6 +36,8 @@ export const auditSettingsSchema = z.object({
     .describe("The smallest gain that matters, as a share of the label's entropy."),
   threshold: z.number().optional().describe("The existing score calls a case positive at or above this."),
   diagnostics: z.boolean().default(true).describe("The τ sweep, branch controls and probes. The verdict needs none."),
+  ...explainSettings,
+  ...compareSettings,
   ...neuralSettings,
   ...evaluationSettings,
 });

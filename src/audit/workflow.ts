@@ -9,6 +9,7 @@ import { labelEntropy, summariseCohort, summariseSplits } from "../evaluation/su
 import type { Executor, Task } from "../evaluation/tasks.js";
 import { modelledClasses } from "../methods/learners/ensemble.js";
 import { checkAudit } from "./check.js";
+import { compareRemovals } from "./compare/compare.js";
 import type { FoldTerms } from "./conditional/projection.js";
 import { type ConditionalTest, conditionalTest } from "./conditional/statistic.js";
 import { branchTask } from "./diagnostics/branches.js";
@@ -117,6 +118,7 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     branches,
     leakage: folds[0].leakage,
     learners: final.learners,
+    comparison: await compareRemovals({ cohort, settings, splits: plan.internal, internal }, executor),
     warnings: [],
   };
   result.warnings = [...auditWarnings(cohort, model, result), ...(final.warnings ?? [])];

@@ -1,4 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
+import { addImageFlags } from "./declare/images.js";
+import { joined, number, once, repeated, wholeNumber } from "./declare/parsers.js";
 
 // Help must start quickly, so flags are declared here rather than derived from the study schema.
 // A test keeps the two in step. Ranges are checked by the schema alone.
@@ -20,33 +22,6 @@ export function flagOf(key: string): string {
   return key === "cohort" ? "COHORT" : `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
-export function number(text: string): number {
-  if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("It must be a number.");
-  return Number(text);
-}
-
-export function wholeNumber(least: number): (text: string) => number {
-  return (text) => {
-    const value = number(text);
-    if (Number.isSafeInteger(value) && value >= least) return value;
-    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
-  };
-}
-
-/** Left to itself, a second flag would silently cancel the first. */
-export function once(text: string, earlier: string | undefined): string {
-  if (earlier === undefined) return text;
-  throw new InvalidArgumentError(`The flag was already given as '${earlier}'; give it once.`);
-}
-
-function repeated(text: string, earlier: string[] = []): string[] {
-  return [...earlier, text];
-}
-
-export function joined(text: string, earlier: string | undefined): string {
-  return earlier === undefined ? text : `${earlier},${text}`;
-}
-
 export function missingFlag(description: string): Option {
   return new Option("--missing <values>", description).argParser((text, earlier: string[] = []) => [
     ...earlier,
@@ -54,13 +29,8 @@ export function missingFlag(description: string): Option {
   ]);
 }
 
-export function imageCacheFlag(): Option {
-  const description = "where embeddings are kept between runs (default: in your cache folder)";
-  return new Option("--image-cache <folder|off>", description).argParser(once);
-}
-
 export function addCohortFlags(command: Command): Command {
-  return command
+  command
     .optionsGroup("Reading the cohort:")
     .option("--title <text>", "names the cohort at the head of the report", once)
     .option("--id <column>", "names each row, and joins file: views", once)
@@ -68,16 +38,8 @@ export function addCohortFlags(command: Command): Command {
     .option("--site <column>", "the hospital, scanner or centre", once)
     .option("--positive <value>", "the label's positive class", once)
     .option("--categorical <columns>", "columns or globs that hold codes, not quantities", joined)
-    .addOption(missingFlag("further values that mean missing, such as -1,-999"))
-    .optionsGroup("Images:")
-    .option(
-      "--image-encoder <name|path>",
-      "resnet18, resnet50 or efficientnetv2-s (downloaded once), a folder of timm weights, or a .onnx file " +
-        "(default: a small CNN from scratch)",
-      once,
-    )
-    .option("--image-size <pixels>", "the side that images are resized to (default: the encoder's own)", number)
-    .addOption(imageCacheFlag())
+    .addOption(missingFlag("further values that mean missing, such as -1,-999"));
+  return addImageFlags(command)
     .optionsGroup("Holding patients out:")
     .option("--folds <count>", "cross-validation folds (default: 5)", number)
     .option("--split <column>", "your own train and test rows, instead of folds", once)

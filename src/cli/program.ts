@@ -2,31 +2,14 @@ import { existsSync } from "node:fs";
 import { Command } from "commander";
 import { UserError } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
-import {
-  addCohortFlags,
-  addOutputFlags,
-  addRecipeFlags,
-  addRunFlags,
-  addWorkersFlag,
-  imageCacheFlag,
-  joined,
-  missingFlag,
-  number,
-  once,
-  wholeNumber,
-} from "./flags.js";
+import { addCompareFlags } from "./declare/compare.js";
+import { addExplainFlags } from "./declare/explain.js";
+import { examples, VIEWS } from "./declare/help.js";
+import { addCaseFlags, imageCacheFlag } from "./declare/images.js";
+import { joined, number, once, wholeNumber } from "./declare/parsers.js";
+import { addSegment } from "./declare/segment.js";
+import { addCohortFlags, addOutputFlags, addRecipeFlags, addRunFlags, addWorkersFlag, missingFlag } from "./flags.js";
 import { printable } from "./terminal.js";
-
-const VIEWS = `
-A view is one of:
-  age,saps or 'raw_*'   columns of the cohort; quote a glob, or the shell expands it
-  file:PATH             a table joined on --id, or a .npy or .safetensors array in row order
-  image:COL, mask:COL   a column of paths to PNG, JPEG, TIFF, NIfTI or DICOM
-  lesion:COL+MASK_COL   what is inside each image's mask; rim:COL+MASK_COL is the ring around it`;
-
-function examples(...lines: string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  twoview ${line}`).join("\n")}`;
-}
 
 /** Each action imports its command only when it runs, which keeps `--help` quick. */
 export function createProgram(): Command {
@@ -41,7 +24,8 @@ export function createProgram(): Command {
       "after",
       examples("demo", "audit cohort.csv --label died --expert age,saps --raw 'raw_*'", "audit --help"),
     );
-  for (const add of [addAudit, addFuse, addPredict, addExport, addRun, addReport, addDemo, addReproduce]) add(program);
+  for (const add of [addAudit, addFuse, addSegment, addPredict, addExport, addRun, addReport, addDemo, addReproduce])
+    add(program);
   return program;
 }
 
@@ -77,7 +61,7 @@ function addAudit(program: Command): void {
     )
     .option("--expert-encoder <kind>", "the expert view's encoder (default: mlp or cnn)", once)
     .option("--guard <weight>", "penalise nonlinear leakage into the residual by HSIC; try 5 (default: 0)", number);
-  addRecipeFlags(command);
+  for (const add of [addRecipeFlags, addExplainFlags, addCompareFlags, addCaseFlags]) add(command);
   addRunFlags(command, "twoview-audit")
     .addHelpText("after", VIEWS)
     .addHelpText(
@@ -205,7 +189,8 @@ function addReproduce(program: Command): void {
     .argument("[study]", "the study's name; leave it out to list them")
     .option("--seed <integer>", "fixes the simulated cohorts and the fits", wholeNumber(0), 1)
     .option("--repeats <count>", "cohorts for each row, instead of the study's own number", wholeNumber(1))
-    .option("--data <folder>", "MNIST's four IDX files, for the studies that need them");
+    .option("--data <folder>", "MNIST's four IDX files, for the studies that need them")
+    .option("--out <folder>", "a new folder to keep a study's simulated files, study files and runs in", once);
   addOutputFlags(addWorkersFlag(command), "print the tables and their data as JSON")
     .addHelpText("after", examples("reproduce", "reproduce verdict --repeats 10"))
     .action(async (study, flags) => (await import("./commands/reproduce.js")).reproduceCommand(study, flags));

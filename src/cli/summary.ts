@@ -3,6 +3,7 @@ import type { Evaluation, ModelScores, Result } from "../evaluation/result.js";
 import { answerOf } from "../report/answer.js";
 import { primary } from "../report/fuse/models.js";
 import type { Interval } from "../stats/interval.js";
+import { comparisonTable } from "./compare-summary.js";
 import { plainTable, wrap } from "./terminal.js";
 
 const GAIN_OF = new Map<string, "raw" | "residual">([
@@ -20,6 +21,7 @@ export function summaryOf(result: Result): string {
     details.map((detail) => wrap(detail)).join("\n"),
     `${counted(internal.patients, "held-out patient")}, with 95% intervals:\n${models(internal)}`,
     others.length > 0 && `Sites that the models never saw:\n${sites(others)}`,
+    comparisonTable(result),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -10,6 +10,7 @@ import type { Executor } from "../evaluation/tasks.js";
 import { fuseSettingsSchema } from "../fuse/settings.js";
 import { runFuse } from "../fuse/workflow.js";
 import { heldOutTable } from "../store/predictions.js";
+import { showCases } from "./images/cases.js";
 import { encodeCohort } from "./images/encode.js";
 import type { ImageOptions } from "./images/options.js";
 import { withWorkers } from "./pool.js";
@@ -67,7 +68,11 @@ export async function conduct(study: Study, { signal, onProgress }: Controls): P
   afterReading();
   const cohort = await encodeCohort(loaded, { ...study, signal, onProgress });
   const pool = { seed: study.seed, workers: study.workers, signal, onProgress };
-  const outcome = await withWorkers(pool, (executor) => runWorkflow(study, cohort, executor));
+  const outcome = await withWorkers(pool, async (executor) => {
+    const outcome = await runWorkflow(study, cohort, executor);
+    outcome.result.cases = await showCases(study, cohort, outcome, executor);
+    return outcome;
+  });
   const heldOut = heldOutTable(cohort, outcome);
   // Through JSON, so that a fresh result equals a loaded one.
   const result = JSON.parse(JSON.stringify({ ...outcome.result, title: study.title }));

@@ -4,9 +4,8 @@ import { externalSchema, viewSourceSchema } from "../cohort/schema.js";
 import type { CohortSpec, TableData, ViewSource } from "../cohort/spec.js";
 import { fuseSettingsSchema } from "../fuse/settings.js";
 import type { Matrix } from "../linalg/matrix.js";
-import { imageShape } from "./images/options.js";
-
-const MOST_WORKERS = 256;
+import { auditImageShape, imageShape } from "./images/options.js";
+import { notRecorded, runningShape } from "./running.js";
 
 function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -62,13 +61,14 @@ export const dataShape = {
 };
 
 const dataSchema = z.strictObject(dataShape);
-const running = { title: cell.optional(), out: name.optional(), workers: z.int().min(1).max(MOST_WORKERS).optional() };
+const running = { title: cell.optional(), ...runningShape };
 
 /** An audit: one schema for flags, study files and the library's options. */
 export const studySchema = z.strictObject({
   kind: z.literal("audit", { error: 'must be "audit" or "fuse"' }).default("audit"),
   ...dataSchema.omit({ first: true, second: true, environment: true }).shape,
   ...auditSettingsSchema.shape,
+  ...auditImageShape,
   ...imageShape,
   ...running,
 });
@@ -81,8 +81,6 @@ export const fuseStudySchema = z.strictObject({
   ...imageShape,
   ...running,
 });
-
-const notRecorded = { out: true, workers: true } as const;
 
 /** What a run keeps of its study is all that decides the result, except data that was given in memory. */
 const SCHEMAS = {

@@ -1,7 +1,10 @@
-import type { Study } from "./study.js";
+import { EXPLAIN_STUDIES } from "./explain/index.js";
+import { IMAGING_STUDIES } from "./imaging/index.js";
+import { REMOVAL_STUDIES } from "./removal/index.js";
+import type { Catalogue } from "./study.js";
 
-/** What `twoview reproduce` offers. Studies load on demand, so that listing them costs nothing. */
-export const STUDIES: Record<string, { summary: string; load(): Promise<Study> }> = {
+/** What `twoview reproduce` offers. */
+export const STUDIES: Catalogue = {
   verdict: {
     summary: "How often the audit's verdict is right, on simulated cohorts with known truth",
     load: () => import("./verdict.js"),
@@ -26,4 +29,7 @@ export const STUDIES: Record<string, { summary: string; load(): Promise<Study> }
     summary: "The SCCR paper's synthetic image study: what removal takes out of a learned code, and what it leaves",
     load: () => import("./tiles.js"),
   },
+  ...REMOVAL_STUDIES,
+  ...EXPLAIN_STUDIES,
+  ...IMAGING_STUDIES,
 };

@@ -10,6 +10,7 @@ interface ReproduceFlags extends OutputFlags {
   seed: number;
   repeats?: number;
   data?: string;
+  out?: string;
   workers?: number;
 }
 
@@ -22,10 +23,12 @@ export async function reproduceCommand(name: string | undefined, flags: Reproduc
   if (!entry)
     throw new UserError(`There is no study ${quote(name)}. ${suggestion(name, [...studies.keys()], "studies")}`);
 
-  const { seed, repeats, data, workers } = flags;
+  const { seed, repeats, data, out, workers } = flags;
   const study = await entry.load();
   const findings = await withProgress(flags.quiet, (onProgress) =>
-    withWorkers({ seed, workers, onProgress }, (executor) => study.run({ seed, repeats, data }, executor)),
+    withWorkers({ seed, workers, onProgress }, (executor) =>
+      study.run({ seed, repeats, data, out, workers, onProgress }, executor),
+    ),
   );
   if (flags.json) return printJson({ study: name, seed, ...findings });
   const tables = findings.tables.map(({ title, header, rows }) => `### ${title}\n\n${markdownTable(header, rows)}`);

@@ -3,6 +3,8 @@ import { cohortSection } from "../cohort.js";
 import { quoted } from "../format.js";
 import type { Page, Section } from "../page.js";
 import { warningsSection } from "../warnings.js";
+import { casesSection } from "./cases.js";
+import { compareSection } from "./compare.js";
 import { leakageSection } from "./leakage.js";
 import { limitsSection } from "./limits.js";
 import { methodsSection } from "./methods.js";
@@ -22,6 +24,8 @@ const SECTIONS: Array<(result: Result) => Section | null> = [
   spectrumSection,
   tauSection,
   leakageSection,
+  compareSection,
+  casesSection,
   sitesSection,
   reasoningSection,
   methodsSection,

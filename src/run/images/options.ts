@@ -16,6 +16,9 @@ export interface ImageOptions {
   imageCache?: string;
 }
 
+/** The image options that only an audit has. */
+export const auditImageShape = {};
+
 export const imageShape = {
   imageEncoder: z.string().min(1).optional(),
   imageSize: z.int().min(16).max(1024).optional(),

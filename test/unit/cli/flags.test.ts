@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { auditSettingsSchema } from "../../../src/audit/settings.js";
 import { flagOf } from "../../../src/cli/flags.js";
@@ -30,7 +30,10 @@ test("help states the defaults that the schema applies", () => {
 });
 
 test("the manual names every command and flag", () => {
-  const manual = readFileSync("docs/usage.md", "utf8");
+  const manual = readdirSync("docs")
+    .filter((page) => page.endsWith(".md"))
+    .map((page) => readFileSync(`docs/${page}`, "utf8"))
+    .join();
   const names = commands.flatMap((command) => [
     `twoview ${command.name()}`,
     ...command.options.map(({ long }) => long),

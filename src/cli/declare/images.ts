@@ -1,0 +1,24 @@
+import { type Command, Option } from "commander";
+import { number, once } from "./parsers.js";
+
+export function imageCacheFlag(): Option {
+  const description = "where embeddings are kept between runs (default: in your cache folder)";
+  return new Option("--image-cache <folder|off>", description).argParser(once);
+}
+
+export function addImageFlags(command: Command): Command {
+  return command
+    .optionsGroup("Images:")
+    .option(
+      "--image-encoder <name|path>",
+      "resnet18, resnet50 or efficientnetv2-s (downloaded once), a folder of timm weights, or a .onnx file " +
+        "(default: a small CNN from scratch)",
+      once,
+    )
+    .option("--image-size <pixels>", "the side that images are resized to (default: the encoder's own)", number)
+    .addOption(imageCacheFlag());
+}
+
+export function addCaseFlags(command: Command): Command {
+  return command;
+}

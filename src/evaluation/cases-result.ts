@@ -1,0 +1,1 @@
+export type ShownCases = Record<string, never>;

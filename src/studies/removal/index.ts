@@ -1,0 +1,3 @@
+import type { Catalogue } from "../study.js";
+
+export const REMOVAL_STUDIES: Catalogue = {};
