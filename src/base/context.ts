@@ -1,8 +1,12 @@
+import type { Checkpoint } from "./resumable.js";
+
 /** What every long fit is given. */
 export interface FitContext {
   seed: number;
   /** Throws once the run is cancelled. Fits call it several times a second. */
   check(): void;
+  /** Only in a run that can be resumed. Fits of one task that give the same name are told apart by their order. */
+  checkpoint?(name: string): Checkpoint;
 }
 
 /** The options of every long public call. */

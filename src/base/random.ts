@@ -21,6 +21,14 @@ export class Random {
     for (let i = 0; i < 12; i++) this.uniform();
   }
 
+  save(): Int32Array {
+    return this.state;
+  }
+
+  restore(saved: Int32Array): void {
+    this.state.set(saved);
+  }
+
   /** Uniform on [0, 1). */
   uniform(): number {
     const state = this.state;

@@ -1,3 +1,4 @@
+import type { Resumable } from "../../base/resumable.js";
 import type { Weights } from "../../nn/index.js";
 
 const MOST_MEMORY = 0.7;
@@ -6,10 +7,10 @@ const MOST_MEMORY = 0.7;
  * An exponential average of the weights that it is given, which smooths out the noise of the last few batches. Its
  * memory starts at 0, so that the nearly untrained first weights fade quickly.
  */
-export function runningAverage(): (latest: Weights) => Weights {
+export function runningAverage(): ((latest: Weights) => Weights) & Resumable {
   let average: Weights | undefined;
   let seen = 0;
-  return (latest) => {
+  const averageWith = (latest: Weights): Weights => {
     const [previous, memory] = [average ?? latest, Math.min(MOST_MEMORY, seen / (seen + 3))];
     seen++;
     average = {};
@@ -19,4 +20,10 @@ export function runningAverage(): (latest: Weights) => Weights {
     }
     return average;
   };
+  return Object.assign(averageWith, {
+    save: () => ({ average, seen }),
+    restore(saved: { average?: Weights; seen: number }) {
+      ({ average, seen } = saved);
+    },
+  });
 }

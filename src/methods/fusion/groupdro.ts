@@ -23,6 +23,7 @@ export const groupdro: FusionMethod<{ stepSize: number }> = {
       inputs: () => ({ logShares }),
       watch: ["nextLogShares"],
       observe: ({ nextLogShares }) => logShares.set(nextLogShares),
+      memory: { save: () => logShares, restore: (saved: Float32Array) => logShares.set(saved) },
     };
   },
 };

@@ -1,5 +1,6 @@
 import type { FitContext, Step } from "../../base/context.js";
 import type { Warning } from "../../base/errors.js";
+import type { Resumable } from "../../base/resumable.js";
 import type * as nn from "../../nn/index.js";
 import type { CaseShape } from "../encoders/encoder.js";
 import type { EncoderChoice, EncoderConfig } from "../encoders/registry.js";
@@ -82,6 +83,8 @@ export interface Coach {
   /** Outputs that `observe` receives after each step. */
   watch?: string[];
   observe?(outputs: Record<string, Float32Array>): void;
+  /** What it remembers from step to step, if anything. */
+  memory?: Resumable;
   /** The share of training from which no checkpoint may come. */
   warmUp?: number;
 }

@@ -95,6 +95,12 @@ function outlierCoach(classes: number, neighbours: number): Coach {
       }
       return { partner, blend };
     },
+    memory: {
+      save: () => prototypes,
+      restore(saved: Float32Array[]) {
+        prototypes = saved;
+      },
+    },
     watch: ["code"],
     observe({ code }) {
       const width = code.length / lastLabels.length;
