@@ -22,6 +22,15 @@ export class NoisePool {
     return this.pool.subarray(offset, offset + count);
   }
 
+  save(): [Float32Array<ArrayBuffer>, Int32Array] {
+    return [this.pool, this.random.save()];
+  }
+
+  restore([pool, random]: ReturnType<NoisePool["save"]>): void {
+    this.pool = pool;
+    this.random.restore(random);
+  }
+
   private draw(count: number): Float32Array<ArrayBuffer> {
     const { distribution, random } = this;
     const values = new Float32Array(count);

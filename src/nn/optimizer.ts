@@ -74,6 +74,15 @@ export class AdamW {
     return this.state.get(name);
   }
 
+  save(): [number, Float32Array[]] {
+    return [this.steps, ["weights", "first", "second"].map((name) => this.state.get(`adam/${name}`) as Float32Array)];
+  }
+
+  restore([steps, vectors]: ReturnType<AdamW["save"]>): void {
+    this.steps = steps;
+    this.accept(vectors);
+  }
+
   /** Takes the values of `update`. */
   accept([weights, first, second]: Float32Array[]): void {
     this.state.set("adam/weights", weights).set("adam/first", first).set("adam/second", second);

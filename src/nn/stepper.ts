@@ -1,4 +1,5 @@
 import { deriveSeed, Random } from "../base/random.js";
+import { together } from "../base/resumable.js";
 import { type Inputs, readInput } from "./batches.js";
 import { explainDivergence } from "./divergence.js";
 import { gradients } from "./gradients.js";
@@ -89,6 +90,15 @@ export class Stepper {
       weights[name] = values;
     }
     return weights;
+  }
+
+  save(): [number, unknown[]] {
+    return [this.steps, together([this.optimizer, ...this.noise.values()]).save()];
+  }
+
+  restore([steps, parts]: ReturnType<Stepper["save"]>): void {
+    this.steps = steps;
+    together([this.optimizer, ...this.noise.values()]).restore(parts);
   }
 
   private rejectGradient(name: string): never {

@@ -1,9 +1,11 @@
 import type { FitContext } from "../base/context.js";
 import { deriveSeed, Random } from "../base/random.js";
+import type { Resumable } from "../base/resumable.js";
 import { batchCount, drawBatches, type Inputs } from "./batches.js";
 import { DivergenceError } from "./divergence.js";
 import { pause } from "./pacing.js";
 import type { Weights } from "./parameters.js";
+import { resume } from "./resume.js";
 import { constantRate, type Schedule } from "./schedules.js";
 import type { Network } from "./scope.js";
 import { Stepper, type StepperOptions } from "./stepper.js";
@@ -43,6 +45,11 @@ export interface TrainOptions extends StepperOptions {
   /** The finished share of `epochs`, from 0 to 1. */
   onProgress?(done: number): void;
   threads?: number;
+  /**
+   * All that `fill`, `onStep` and `validate` remember between calls, if only `[]`. With it an interrupted run resumes
+   * from a finished epoch; without it, this fit starts again.
+   */
+  carried?: Array<Resumable | undefined>;
 }
 
 export interface Trained {
@@ -51,6 +58,14 @@ export interface Trained {
   bestEpoch: number;
   /** One entry for each epoch that ran. */
   history: Array<{ trainingLoss: number; validationLoss: number | null }>;
+}
+
+/** The loop's own variables between two epochs. */
+interface Standing extends Pick<Trained, "history"> {
+  best?: Omit<Trained, "history">;
+  step: number;
+  stale: number;
+  bestLoss: number;
 }
 
 /** Minimises the network's output `loss` with AdamW. The same seed gives the same weights. */
@@ -64,12 +79,17 @@ export async function train(network: Network, options: TrainOptions, context: Fi
   const order = new Random(deriveSeed(context.seed, "batches"));
   const random = new Random(deriveSeed(context.seed, "fill"));
   const steps = epochs * batchCount(rows.length, batchSize);
-  const history: Trained["history"] = [];
+  const resumed = resume<Standing, Trained>(options, [stepper, order, random], context);
+  if (resumed?.outcome) {
+    options.onProgress?.(1);
+    return resumed.outcome;
+  }
+  const start: Standing = resumed?.standing ?? { history: [], step: 0, stale: 0, bestLoss: Infinity };
 
   return stepper.program.use(async (run) => {
-    let best: { weights: Weights; bestEpoch: number } | undefined;
-    let [step, stale, bestLoss] = [0, 0, Infinity];
-    for (let epoch = 0; epoch < epochs && !(best && stale > 0 && stale >= patience); epoch++) {
+    let { history, best, step, stale, bestLoss } = start;
+    for (let epoch = history.length; epoch < epochs && !(best && stale > 0 && stale >= patience); epoch++) {
+      if (step > start.step) resumed?.afterEpoch({ history, best, step, stale, bestLoss });
       const record: Trained["history"][number] = { trainingLoss: 0, validationLoss: null };
       history.push(record);
       for (const batch of drawBatches(rows, batchSize, order)) {
@@ -95,6 +115,8 @@ export async function train(network: Network, options: TrainOptions, context: Fi
     if (validate && !best) {
       throw new DivergenceError("The validation loss was never finite. Its rows may be absent or hold missing values.");
     }
-    return { ...(best ?? { weights: stepper.weights(), bestEpoch: epochs }), history };
+    const trained = { ...(best ?? { weights: stepper.weights(), bestEpoch: epochs }), history };
+    resumed?.finish(trained);
+    return trained;
   }, options.threads);
 }

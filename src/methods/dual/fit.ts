@@ -1,6 +1,7 @@
 import { mean, pick, range, tally } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
 import { UserError, type Warning } from "../../base/errors.js";
+import { resumableMap } from "../../base/resumable.js";
 import * as nn from "../../nn/index.js";
 import { chooseEncoder, type EncoderChoice } from "../encoders/registry.js";
 import { checkTau, DEFAULT_TAU } from "../removal/operator.js";
@@ -104,7 +105,8 @@ export async function fitDual(given: DualTraining, context: FitContext): Promise
     label: pick(labels, rows),
     classWeights,
   });
-  const options = { ...recipe, rows: training, fill: fillBatch, validate, onProgress, clipNorm: 1 };
+  const carried = [averageWith, resumableMap(checkpoints)];
+  const options = { ...recipe, rows: training, fill: fillBatch, validate, onProgress, clipNorm: 1, carried };
   const { weights, bestEpoch } = await nn.train(network, options, context);
   const best = checkpoints.get(bestEpoch) as Pick<FittedDual, "spectrum" | "removed" | "validationLosses">;
   const widths = Object.values(config.encoders).map(({ width }) => width);

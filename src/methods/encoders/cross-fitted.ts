@@ -66,6 +66,7 @@ export async function fitCrossFitted(
       weightDecay: 0.1,
       clipNorm: 1,
       schedule: nn.cosineRate(),
+      carried: [],
     };
     const { weights } = await nn.train(network, options, context);
     const { features } = await predict(weights, { rows, fill: (batch) => ({ images: source.gather(batch) }) }, context);

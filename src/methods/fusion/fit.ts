@@ -83,6 +83,7 @@ export async function fitFusion(
       minEpochs: epochs * Math.max(budget.warmUp, coach?.warmUp ?? 0),
       patience,
       onProgress: context.progress,
+      carried: [...lessons.memory, coach?.memory],
     },
     context,
   );

@@ -2,6 +2,7 @@
 import { pick, range } from "../../base/arrays.js";
 import type { Warning } from "../../base/errors.js";
 import { deriveSeed, Random } from "../../base/random.js";
+import type { Resumable } from "../../base/resumable.js";
 import type * as nn from "../../nn/index.js";
 import { NoisePool } from "../../nn/noise.js";
 import type { RowSource } from "../encoders/row-source.js";
@@ -18,6 +19,8 @@ export interface Lessons {
   rows: Int32Array;
   environments: number;
   warnings: Warning[];
+  /** What `inputs` remembers from step to step. */
+  memory: Array<Resumable | undefined>;
   inputs(batch: Int32Array, step: number): nn.Inputs & { label: Int32Array };
 }
 
@@ -39,13 +42,14 @@ export function planLessons(method: FusionMethod, problem: FusionProblem, budget
     rows: budget.balance ? oversample(training, labels, new Random(deriveSeed(seed, "balance"))) : training,
     environments: method.usesEnvironments ? Math.max(2, found.length) : 0,
     warnings: perturbs ? [{ code: "perturbed-environments", message }] : [],
+    memory: readers.map((reader) => reader?.pool),
     inputs(batch, step) {
       const environment = environmentsOf(batch, step);
       const noise = Float32Array.from(environment, (code) => levels[perturbs ? code : 0]);
       const augment = deriveSeed(seed, "augment", step);
       const cases = method.reads.map((side, i) => [
         side,
-        readers[i]?.(batch, noise) ?? problem[side].gather(batch, augment),
+        readers[i]?.gather(batch, noise) ?? problem[side].gather(batch, augment),
       ]);
       return { ...Object.fromEntries(cases), label: pick(labels, batch), environment };
     },
@@ -65,7 +69,7 @@ function noisyReader(
   source: RowSource,
   training: Int32Array,
   random: Random,
-): (rows: Int32Array, levels: Float32Array) => Float32Array {
+): { pool: NoisePool; gather(rows: Int32Array, levels: Float32Array): Float32Array } {
   const width = caseSize(source.shape);
   const sampled = random.shuffle(training.slice()).subarray(0, ROWS_FOR_DEVIATIONS);
   const sample = source.gather(sampled);
@@ -78,7 +82,7 @@ function noisyReader(
     return Math.sqrt(Math.max(0, squares / sampled.length - (total / sampled.length) ** 2));
   });
   const pool = new NoisePool("normal", random);
-  return (rows, levels) => {
+  const gather = (rows: Int32Array, levels: Float32Array): Float32Array => {
     const cases = source.gather(rows);
     for (let i = 0; i < rows.length; i++) {
       const level = levels[i];
@@ -87,6 +91,7 @@ function noisyReader(
     }
     return cases;
   };
+  return { pool, gather };
 }
 
 function addNoise(values: Float32Array, level: number, deviations: Float32Array, normals: Float32Array): void {
