@@ -5,18 +5,19 @@ import { applyView, fitView } from "../cohort/transform.js";
 import type { Probabilities } from "../evaluation/held-out.js";
 import { learnImageViews } from "../evaluation/learned-images.js";
 import type { PipelineStep } from "../evaluation/outcome.js";
-import { featuresOf, runSteps, viewPipelineStep } from "../evaluation/pipeline.js";
+import { viewPipelineStep } from "../evaluation/pipeline.js";
 import type { Result } from "../evaluation/result.js";
 import type { TaskContext, TaskKind } from "../evaluation/tasks.js";
-import type { Features } from "../linalg/features.js";
 import type { Matrix } from "../linalg/matrix.js";
 import { foldTerms } from "./conditional/fold-terms.js";
 import type { FoldTerms } from "./conditional/projection.js";
 import { withZeroedViews } from "./diagnostics/branches.js";
 import { measureLeakage } from "./diagnostics/leakage.js";
+import { predictWith } from "./explain/fitted-split.js";
+import { type Restored, restoreOmitted } from "./explain/restore.js";
 import { endToEndMode } from "./modes/end-to-end.js";
 import { frozenMode } from "./modes/frozen.js";
-import type { FittedModel, ResidualModel, ViewFeatures } from "./modes/mode.js";
+import type { FittedModel, Mode, ResidualModel, ViewFeatures } from "./modes/mode.js";
 import type { AuditSettings } from "./settings.js";
 import { TauSearch } from "./tau.js";
 
@@ -34,6 +35,7 @@ export interface Fit extends Pick<Result, "operator" | "learners" | "tauSweep" |
   probabilities: Probabilities;
   zeroed?: Probabilities;
   terms?: FoldTerms;
+  restored?: Restored;
   steps?: PipelineStep[];
   warnings?: Warning[];
 }
@@ -51,14 +53,12 @@ export async function fitSplit(input: FitInput, context: TaskContext): Promise<F
     raw: applyView(transforms.raw, cohort.views.raw, rows),
   });
   const features = { train: featuresAt(split.train), test: featuresAt(split.test) };
-  const predict = async ({ steps }: FittedModel, side: keyof Split): Promise<Matrix> => {
-    const given = Object.entries<Features>({ ...features[side] }).map(
-      ([role, view]) => [featuresOf(role), view] as const,
-    );
-    return (await runSteps(steps, cohort, split[side], new Map(given))).get(steps[steps.length - 1].output) as Matrix;
-  };
+  const predict = (model: FittedModel, side: keyof Split): Promise<Matrix> =>
+    predictWith(model, cohort, split[side], features[side]);
 
-  const mode = MODES[settings.mode]({ cohort, rows: split.train, settings, ...features.train }, context);
+  const modeOn = (views: ViewFeatures): Mode =>
+    MODES[settings.mode]({ cohort, rows: split.train, settings, ...views }, context);
+  const mode = modeOn(features.train);
   const models = new Map<string, FittedModel>();
   const fit: Fit = { probabilities: {} };
   const add = async <Model extends FittedModel>(name: string, model: Model): Promise<Model> => {
@@ -96,6 +96,18 @@ export async function fitSplit(input: FitInput, context: TaskContext): Promise<F
   if (diagnostics && purpose === "fold")
     fit.zeroed = await withZeroedViews(residual.steps, features.test, cohort, split.test);
   if (diagnostics && input.probe) fit.leakage = await measureLeakage(cohort, split, transforms, residual, context);
+  const fittedSplit = {
+    cohort,
+    split,
+    settings,
+    features,
+    expert,
+    residual,
+    validationRows: mode.validationRows,
+    modeOn,
+  };
+  if (cohort.aside?.omitted.length && purpose !== "left-out" && split.test.length > 0)
+    fit.restored = await restoreOmitted(fittedSplit, fit.probabilities, purpose === "fold", context);
   if (purpose !== "final") return fit;
 
   const fitted = [...models.values()];

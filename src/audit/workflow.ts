@@ -13,6 +13,7 @@ import { compareRemovals } from "./compare/compare.js";
 import type { FoldTerms } from "./conditional/projection.js";
 import { type ConditionalTest, conditionalTest } from "./conditional/statistic.js";
 import { branchTask } from "./diagnostics/branches.js";
+import { omissionTask } from "./explain/omission.js";
 import { type Fit, type FitInput, fitTask } from "./fit.js";
 import { networkSummary } from "./modes/end-to-end.js";
 import { MODELS } from "./modes/mode.js";
@@ -99,6 +100,20 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     },
   });
 
+  const restored = folds.flatMap((fit) => fit.restored ?? []);
+  const omitted = {
+    cohort,
+    splits: plan.internal,
+    folds: restored,
+    external: final.restored,
+    bootstraps: settings.bootstraps,
+  };
+  const [omission] = await executor.run(
+    "Restoring",
+    omissionTask,
+    restored.length > 0 ? [{ key: "omission", input: omitted }] : [],
+  );
+
   const result: Result = {
     format: 1,
     kind: "audit",
@@ -118,6 +133,7 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     branches,
     leakage: folds[0].leakage,
     learners: final.learners,
+    omission,
     comparison: await compareRemovals({ cohort, settings, splits: plan.internal, internal }, executor),
     warnings: [],
   };

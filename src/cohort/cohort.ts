@@ -45,6 +45,8 @@ export interface EventsView {
   counts: Int32Array;
   /** Four for each entry: the mean, least, greatest and last value, or NaN. */
   summaries: Float64Array;
+  /** Only while loading: the events of codes that the user has named, but that the view leaves out. */
+  apart?: EventsView;
   /** Columns of the cohort that join the view, such as `--score`. */
   extra: Column[];
 }
@@ -81,6 +83,22 @@ export interface Cases {
   warnings: Warning[];
 }
 
+/** A column, a code with its count and value summaries, or all that a glob selects. */
+export interface ColumnSet {
+  name: string;
+  columns: Column[];
+}
+
+/** What the user has named for the explanation of an audit. */
+export interface Aside {
+  omitted: Array<ColumnSet & { from: "expert" | "raw" | "neither" }>;
+  nuisances: ColumnSet[];
+  candidates: Column[];
+  subgroups: Column[];
+  /** Columns or codes of the raw view. */
+  scoreInputs: string[];
+}
+
 /** Every labelled row of a study, those of external files included. */
 export interface Cohort extends Cases {
   label: string;
@@ -103,6 +121,7 @@ export interface Cohort extends Cases {
   external: Array<{ name: string; rows: Int32Array }>;
   /** Rows left out because they have no label. */
   unlabelled: number;
+  aside?: Aside;
 }
 
 /** Ascending row numbers. No patient is on both sides. */

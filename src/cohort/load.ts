@@ -1,13 +1,15 @@
 import { range, sum } from "../base/arrays.js";
 import type { Controls } from "../base/context.js";
+import { ASIDE_FLAGS, setAside, single } from "./aside.js";
 import { assignRows, type Group } from "./assign.js";
 import { checkCohort } from "./checks.js";
 import type { CategoricalColumn, Cohort, NumericColumn, View } from "./cohort.js";
-import { sharedInts, stackCategories, stackNumbers, totalRows } from "./columns.js";
+import { sharedInts, stackCategories, stackColumns, stackNumbers, totalRows } from "./columns.js";
+import { takeApart } from "./events/codes.js";
 import { refuseUnusableImages } from "./images/warnings.js";
 import { encodeLabels } from "./labels.js";
 import { type Part, readParts } from "./parts.js";
-import type { CohortSpec } from "./spec.js";
+import type { AsideSpec, CohortSpec } from "./spec.js";
 import { kindOf } from "./transform.js";
 import type { Rows } from "./view-kind.js";
 import { counted } from "./wording.js";
@@ -48,7 +50,7 @@ function environmentColumn({ environment, rows }: Part): CategoricalColumn {
 }
 
 /** Reads and checks a cohort. Large arrays are in shared memory, so posting the result to a worker copies little. */
-export async function loadCohort(spec: CohortSpec, controls: Controls = {}): Promise<Cohort> {
+export async function loadCohort(spec: CohortSpec & AsideSpec, controls: Controls = {}): Promise<Cohort> {
   const { parts, externalSites } = await readParts(spec, controls);
   const [main] = parts;
   const warnings = parts.flatMap((part) => part.warnings);
@@ -64,12 +66,13 @@ export async function loadCohort(spec: CohortSpec, controls: Controls = {}): Pro
   const rows = totalRows(kept);
   const each = <Whole>(get: (part: Part) => Whole | undefined): Array<Rows<Whole>> =>
     kept.map(({ of, rows }) => ({ of: get(of) as Whole, rows }));
+  const apart = Object.keys(main.views).flatMap((role) => takeApart(each((part) => part.views[role])));
   const views = Object.entries(main.views).map(([role, view]): [string, View] => [
     role,
     parts.length === 1 && rows === main.rows ? view : kindOf(view).stack(each((part) => part.views[role])),
   ]);
 
-  const cohort: Cohort = {
+  const whole: Cohort = {
     rows,
     idColumn: main.idColumn,
     ids: kept.flatMap(({ of, rows }) => Array.from(rows, (row) => of.ids[row])),
@@ -86,6 +89,9 @@ export async function loadCohort(spec: CohortSpec, controls: Controls = {}): Pro
     external: groups.filter(({ use }) => use === "external").map(({ name, rows }) => ({ name, rows })),
     unlabelled,
   };
+  const named = Object.keys(ASIDE_FLAGS).some((key) => spec[key as keyof AsideSpec] !== undefined);
+  const others = [...apart, ...stackColumns(each((part) => part.others)).map(single)];
+  const cohort = named ? setAside(whole, spec, others, main.header) : whole;
   warnings.push(...checkCohort(cohort));
   return cohort;
 }

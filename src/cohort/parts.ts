@@ -3,15 +3,16 @@ import { basename } from "node:path";
 import { range } from "../base/arrays.js";
 import type { Controls } from "../base/context.js";
 import { UserError } from "../base/errors.js";
-import type { Cases, CategoricalColumn, NumericColumn } from "./cohort.js";
+import type { Cases, CategoricalColumn, Column, NumericColumn } from "./cohort.js";
 import { selectNames } from "./patterns.js";
 import { isArrayFile } from "./read/arrays.js";
 import { KEY_MISSING, MissingCodes } from "./read/numbers.js";
 import { openTable } from "./read/open.js";
 import { ColumnReader } from "./read/read-columns.js";
 import { tidy } from "./read/table.js";
+import { namedCodes, wantAside, wantLike } from "./read-aside.js";
 import { readCases, requireFilled } from "./read-cases.js";
-import type { CohortSpec, ExternalFile, ViewSource } from "./spec.js";
+import type { AsideSpec, CohortSpec, ExternalFile, ViewSource } from "./spec.js";
 import type { ViewShape } from "./view-request.js";
 import { parseView } from "./view-source.js";
 import { counted, quote, quoted, suggestion } from "./wording.js";
@@ -30,6 +31,9 @@ export interface Part extends Cases {
   environment?: CategoricalColumn;
   split?: CategoricalColumn;
   score?: NumericColumn;
+  header: string[];
+  /** Its columns that the explanation's settings name. */
+  others: Column[];
 }
 
 /** The rows with a label. A `--missing` code is a class after all if the label would have only one without it. */
@@ -53,7 +57,12 @@ function checkIds(reader: ColumnReader, ids: CategoricalColumn, rows: Int32Array
   );
 }
 
-async function readPart(spec: CohortSpec, missing: MissingCodes, controls: Controls, main?: Part): Promise<Part> {
+async function readPart(
+  spec: CohortSpec & AsideSpec,
+  missing: MissingCodes,
+  controls: Controls,
+  main?: Part,
+): Promise<Part> {
   const reader = new ColumnReader(await openTable(spec.cohort, [spec.label]));
   const key = (name: string | undefined, flag: string): (() => CategoricalColumn) | undefined => {
     if (name === undefined) return undefined;
@@ -84,6 +93,7 @@ async function readPart(spec: CohortSpec, missing: MissingCodes, controls: Contr
   if (reserved.has(scoreName[0]))
     throw new UserError(`--score cannot be ${quote(scoreName[0])}, which is ${reserved.get(scoreName[0])}.`);
   const score = scoreName.length ? reader.want(scoreName[0], "numeric", missing) : undefined;
+  const others = main ? wantLike(reader, main.others, missing) : wantAside(reader, spec, reserved, missing);
   const headers = [reader.table.header];
   const cases = await readCases(reader, {
     id: spec.id === undefined ? undefined : tidy(spec.id),
@@ -94,6 +104,7 @@ async function readPart(spec: CohortSpec, missing: MissingCodes, controls: Contr
     mayLack: spec.mayLack,
     controls,
     reserved,
+    named: (codes) => namedCodes(spec, codes).filter((code) => !reserved.has(code)),
     categorical(header) {
       headers.push(header);
       return new Set(selectNames(spec.categorical ?? [], header).names);
@@ -116,6 +127,8 @@ async function readPart(spec: CohortSpec, missing: MissingCodes, controls: Contr
     environment: environment?.(),
     split: split?.(),
     score: score?.(),
+    header: reader.table.header,
+    others: others.map((column) => column()),
   };
 }
 
@@ -141,7 +154,7 @@ function externalViews(spec: CohortSpec, { views = {} }: ExternalFile, name: str
 
 /** The main file and then each external file, and the sites of the main file that are external. */
 export async function readParts(
-  spec: CohortSpec,
+  spec: CohortSpec & AsideSpec,
   controls: Controls,
 ): Promise<{ parts: Part[]; externalSites: string[] }> {
   const missing = new MissingCodes(spec.missing);

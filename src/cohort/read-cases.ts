@@ -11,7 +11,7 @@ import { parseView } from "./view-source.js";
 import { counted, quote } from "./wording.js";
 
 export interface CasesRequest
-  extends Pick<ViewRequest, "id" | "missing" | "reserved" | "categorical" | "mayLack" | "controls"> {
+  extends Pick<ViewRequest, "id" | "missing" | "reserved" | "categorical" | "mayLack" | "controls" | "named"> {
   views: Record<string, ViewSource>;
   /** By role. */
   extras?: Record<string, string[]>;

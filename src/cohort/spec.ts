@@ -63,3 +63,20 @@ export interface CohortSpec extends CasesSpec {
   /** A string is a site if the site column has it, and otherwise a file. */
   external?: Array<string | ExternalFile>;
 }
+
+/** Names or globs: a list, or one text with commas. */
+export type Patterns = string | string[];
+
+/** Columns for the explanation of an audit. Each may be in the cohort file or in a view, or be a code of an events view. */
+export interface AsideSpec {
+  /** Dropped from the expert view, if they are in it; probed for in the residual; and restored true and shuffled. */
+  omit?: Patterns;
+  /** Possible shortcuts, such as the scanner. A glob is checked as one. */
+  nuisance?: Patterns;
+  /** Ranked instead of the raw view's own columns. */
+  candidates?: Patterns;
+  /** The gain is reported within each of their levels or thirds. */
+  subgroups?: Patterns;
+  /** The raw columns from which the expert view's scores are computed. */
+  scoreInputs?: Patterns;
+}

@@ -15,6 +15,8 @@ export interface ViewShape {
 
 /** All that is needed to load one view for the rows of one cohort file. */
 export interface ViewRequest {
+  /** Codes that are wanted beside the views, even if the view's own options leave them out. */
+  named?(codes: string[]): string[];
   role: string;
   /** The cohort file. A loader asks it for columns before it is read. */
   cohort: ColumnReader;

@@ -3,6 +3,7 @@ import type { Representation } from "../cohort/images/representation.js";
 import type { Interval } from "../stats/interval.js";
 import type { ShownCases } from "./cases-result.js";
 import type { Comparison } from "./compare-result.js";
+import type { Omission } from "./explain-result.js";
 import type { Difference, FusionSummary, GateSummary } from "./fusion-result.js";
 
 /** One model on one set of held-out rows. A metric is `null` where it is undefined; `notes` has the reason. */
@@ -190,6 +191,8 @@ export interface Result {
   leakage?: Leakage;
   /** For each model fitted on all training rows, the weight of each learner: "ridge", "lasso" and "trees". */
   learners?: Record<string, Record<string, number>>;
+  /** With `--omit`: the controlled audit. */
+  omission?: Omission;
   /** With `--compare`: the rival removal methods. */
   comparison?: Comparison;
   /** With `--show-cases`: the images of the cases that the residual moves most. */

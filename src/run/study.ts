@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { auditSettingsSchema } from "../audit/settings.js";
 import { externalSchema, viewSourceSchema } from "../cohort/schema.js";
-import type { CohortSpec, TableData, ViewSource } from "../cohort/spec.js";
+import type { AsideSpec, CohortSpec, TableData, ViewSource } from "../cohort/spec.js";
 import { fuseSettingsSchema } from "../fuse/settings.js";
 import type { Matrix } from "../linalg/matrix.js";
 import { auditImageShape, imageShape } from "./images/options.js";
@@ -41,6 +41,12 @@ function listOf<Item extends z.ZodType>(item: Item): z.ZodType<Array<z.output<It
   return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
 }
 
+const patterns = z
+  .union([name, z.number().transform(String), z.array(cell).min(1)], { error: "must be column names or globs" })
+  .optional();
+const asideShape = { omit: patterns };
+const notAside = { omit: true } as const;
+
 /** The keys that say where the data is. Their values are text, even where they look like numbers. */
 export const dataShape = {
   cohort: table,
@@ -55,6 +61,7 @@ export const dataShape = {
   split: name.optional(),
   score: name.optional(),
   environment: name.optional(),
+  ...asideShape,
   external: listOf(
     z.union([name, z.number().transform(String), externalFile], { error: "must be a site, a path, or { file }" }),
   ).optional(),
@@ -76,7 +83,7 @@ export const studySchema = z.strictObject({
 /** The same for `fuse`. */
 export const fuseStudySchema = z.strictObject({
   kind: z.literal("fuse").default("fuse"),
-  ...dataSchema.omit({ expert: true, raw: true, score: true }).shape,
+  ...dataSchema.omit({ expert: true, raw: true, score: true, ...notAside }).shape,
   ...fuseSettingsSchema.shape,
   ...imageShape,
   ...running,
@@ -112,7 +119,7 @@ export function viewsOf(study: Partial<Record<string, unknown>>): Record<string,
   return Object.fromEntries(ROLES.flatMap((role) => (study[role] ? [[role, study[role] as ViewSource]] : [])));
 }
 
-export function cohortSpecOf(study: Study): CohortSpec {
+export function cohortSpecOf(study: Study): CohortSpec & AsideSpec {
   const { cohort, label, id, patient, site, positive, categorical, missing, split } = study;
   const external = study.external?.map((entry) =>
     typeof entry === "string" ? entry : { ...entry, views: entry.views && viewsOf(entry.views) },
@@ -128,7 +135,9 @@ export function cohortSpecOf(study: Study): CohortSpec {
     categorical,
     missing,
     split,
-    ...(study.kind === "audit" ? { score: study.score } : { environment: study.environment, mayLack: true }),
+    ...(study.kind === "audit"
+      ? { score: study.score, omit: study.omit }
+      : { environment: study.environment, mayLack: true }),
     external,
   };
 }

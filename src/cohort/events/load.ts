@@ -146,12 +146,8 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
           `and the cohort's are ${quoted(log.keys.slice(0, 3))}. Ids are compared as text.`,
       );
     }
-    const { untimed, ...entries } = summariseEvents(
-      log,
-      chooseCodes(log, options, request),
-      owners().codes,
-      cutoffsFor?.(log),
-    );
+    const [chosen, cutoffs] = [chooseCodes(log, options, request), cutoffsFor?.(log)];
+    const { untimed, ...entries } = summariseEvents(log, chosen, owners().codes, cutoffs);
     const view: EventsView = {
       kind: "events",
       source,
@@ -160,6 +156,8 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
       ...entries,
       extra: extra.map((column) => column()),
     };
+    const apart = request.named?.(log.codes.levels).filter((code) => !chosen.includes(code)) ?? [];
+    if (apart.length) view.apart = { ...view, ...summariseEvents(log, apart, owners().codes, cutoffs), extra: [] };
     const empty = rowsWithoutEvents(view).map((row) => textAt(owners(), row) ?? "");
     if (empty.length) {
       const message = `In ${basename(cohort.table.name)}, ${counted(empty.length, "case has", "cases have")} no events in the ${role} view.`;

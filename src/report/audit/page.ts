@@ -5,6 +5,7 @@ import type { Page, Section } from "../page.js";
 import { warningsSection } from "../warnings.js";
 import { casesSection } from "./cases.js";
 import { compareSection } from "./compare.js";
+import { omissionSection } from "./explain/omission.js";
 import { leakageSection } from "./leakage.js";
 import { limitsSection } from "./limits.js";
 import { methodsSection } from "./methods.js";
@@ -24,6 +25,7 @@ const SECTIONS: Array<(result: Result) => Section | null> = [
   spectrumSection,
   tauSection,
   leakageSection,
+  omissionSection,
   compareSection,
   casesSection,
   sitesSection,

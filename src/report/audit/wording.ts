@@ -1,5 +1,6 @@
 import type { Result, Verdict } from "../../evaluation/result.js";
 import { decimal, pValue, quoted, signed, withBounds } from "../format.js";
+import { omissionSentences } from "./explain/omission.js";
 import { marginShare, natsFormat, shareFormat, verdictOf } from "./gain.js";
 import { transferOf, unseenSites } from "./transfer.js";
 
@@ -153,6 +154,7 @@ export function auditAnswer(result: Result): { headline: string; details: string
       ...gainSentences(result),
       ...transferOf(result).sentences,
       ...(residual ? [residual] : []),
+      ...omissionSentences(result),
       next,
     ],
   };

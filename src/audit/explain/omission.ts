@@ -1,0 +1,78 @@
+import { pick } from "../../base/arrays.js";
+import type { Cohort, Split } from "../../cohort/cohort.js";
+import { isFilled } from "../../cohort/columns.js";
+import type { Omission, Restoration } from "../../evaluation/explain-result.js";
+import { poolFolds, splitExternal } from "../../evaluation/held-out.js";
+import type { HeldOut } from "../../evaluation/outcome.js";
+import type { TaskContext, TaskKind } from "../../evaluation/tasks.js";
+import { rowLogLosses } from "../../stats/losses.js";
+import { intervalOf, minus, resampleMeans } from "./intervals.js";
+import { type Readings, scoreReadings, targetsOf } from "./probe.js";
+import { CONDITIONS, type Restored, restorationKey } from "./restore.js";
+
+export interface OmissionInput {
+  cohort: Cohort;
+  splits: Split[];
+  folds: Restored[];
+  /** The final fit, where there are external rows. */
+  external?: Restored;
+  bootstraps: number;
+}
+
+/** Pools the splits' restorations and probes. */
+export async function scoreOmission(input: OmissionInput, context: TaskContext): Promise<Omission> {
+  const { cohort, splits, folds, external, bootstraps } = input;
+  const omitted = cohort.aside?.omitted ?? [];
+  const restoration = ({ rows, probabilities }: HeldOut, way: "fixed" | "retrained"): Restoration => {
+    const labels = pick(cohort.labels, rows);
+    const gains = CONDITIONS.map((condition) =>
+      minus(
+        rowLogLosses(probabilities[restorationKey(way, condition, "expert")], labels),
+        rowLogLosses(probabilities[restorationKey(way, condition, "both")], labels),
+      ),
+    );
+    const [before, restored, shuffled] = resampleMeans(pick(cohort.patients, rows), gains, bootstraps, context);
+    return {
+      omitted: intervalOf(before),
+      restored: intervalOf(restored),
+      shuffled: intervalOf(shuffled),
+      contrast: intervalOf(minus(shuffled, restored)),
+    };
+  };
+  const hasColumns = ({ rows }: HeldOut): boolean =>
+    omitted.every(({ columns }) => rows.some((row) => isFilled(columns[0], row)));
+  const parts = [
+    poolFolds(
+      splits,
+      folds.map(({ probabilities }) => probabilities),
+    ),
+    ...(external ? splitExternal(cohort, external.probabilities).filter(hasColumns) : []),
+  ];
+
+  const targets = targetsOf(cohort, omitted);
+  const [raw, residual, restored] = (["raw", "residual", "restored"] as const).map((source): Readings[] =>
+    folds.flatMap(({ readings }) => readings?.[source] ?? []),
+  );
+  return {
+    columns: omitted.map(({ name, from }, set) => ({
+      column: name,
+      from,
+      recovery: targets.some((target) => target.set === set)
+        ? {
+            raw: scoreReadings(raw, targets, set),
+            residual: scoreReadings(residual, targets, set),
+            restored: restored.length > 0 ? scoreReadings(restored, targets, set) : undefined,
+          }
+        : undefined,
+    })),
+    evaluations: parts.map((part) => ({
+      name: part.evaluation,
+      fixed: restoration(part, "fixed"),
+      retrained: part.probabilities[restorationKey("retrained", "omitted", "both")]
+        ? restoration(part, "retrained")
+        : null,
+    })),
+  };
+}
+
+export const omissionTask: TaskKind<OmissionInput, Omission> = { module: import.meta.url, run: scoreOmission };
