@@ -4,6 +4,8 @@ import { previewCase } from "../cohort/images/preview.js";
 import { counted } from "../cohort/wording.js";
 import { Html, html } from "./html.js";
 
+export type Pictured = Pick<Cohort, "ids" | "sites" | "external" | "views">;
+
 const TILE = 128;
 const MOST_CASES = 60;
 
@@ -15,7 +17,7 @@ figure { margin: 0; break-inside: avoid } figure div { display: flex; flex-wrap:
 figcaption { font-size: 13px; width: 0; min-width: 100%; overflow-wrap: anywhere }`);
 
 /** Evenly through each site and external cohort, since a scanner or an export goes wrong as a whole. */
-function sampleRows({ sites, external }: Cohort, { cases }: ImageView): number[] {
+function sampleRows({ sites, external }: Pictured, { cases }: ImageView): number[] {
   const fileOf = new Map(external.flatMap(({ rows }, index) => Array.from(rows, (row) => [row, index])));
   const groups = new Map<string, number[]>();
   cases.forEach(({ slices }, row) => {
@@ -28,7 +30,7 @@ function sampleRows({ sites, external }: Cohort, { cases }: ImageView): number[]
   });
 }
 
-async function viewSheet(cohort: Cohort, role: string, view: ImageView): Promise<Html> {
+async function viewSheet(cohort: Pictured, role: string, view: ImageView): Promise<Html> {
   const rows = sampleRows(cohort, view);
   const figures: Html[] = [];
   let hasOutlines = false;
@@ -49,7 +51,7 @@ ${hasOutlines && html`<p>The first two pictures of a case outline its mask, on t
 }
 
 /** A page of sampled cases from each image view. It shows no labels. */
-export async function contactSheet(cohort: Cohort): Promise<string> {
+export async function contactSheet(cohort: Pictured): Promise<string> {
   const sheets: Html[] = [];
   for (const [role, view] of Object.entries(cohort.views))
     if (view.kind === "images") sheets.push(await viewSheet(cohort, role, view));

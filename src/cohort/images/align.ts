@@ -88,7 +88,7 @@ export function alignLesion(
       outside -= lesion[own];
     });
     if (outside > allowed) throw refuse("lies partly or wholly outside its image");
-    if (!aligned.includes(1)) throw refuse("falls between the voxels of its image");
+    if (lesion.includes(1) && !aligned.includes(1)) throw refuse("falls between the voxels of its image");
   }
   return { lesion: aligned, resampled: !exact };
 }

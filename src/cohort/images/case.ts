@@ -28,7 +28,7 @@ export interface OpenCase {
 }
 
 /** The largest first. */
-function largestSlices(lesion: Uint8Array, { shape, steps, first }: Planes, count: number): Slice[] {
+export function largestSlices(lesion: Uint8Array, { shape, steps, first }: Planes, count: number): Slice[] {
   const slices: Slice[] = [];
   for (let index = 0; index < shape[2]; index++) {
     const slice = { index, area: 0, left: shape[0], top: shape[1], right: 0, bottom: 0 };
@@ -75,11 +75,12 @@ export async function openCase(
   const scan = (image ?? mask) as Scan;
   const planes = planesOf(scan);
   if (!mask || !files.mask) return { scan, planes, resampled: false, slices: spreadSlices(planes, settings.slices) };
-  const drawn = lesionOf(mask, files.mask, settings.label);
+  const drawn = lesionOf(mask, files.mask, settings);
   const { lesion, resampled } = image
     ? alignLesion(drawn, mask, image, files.mask)
     : { lesion: drawn, resampled: false };
   const slices = largestSlices(lesion, planes, settings.slices);
+  if (!slices.length) slices.push(...spreadSlices(planes, settings.slices));
   if (settings.region === "rim" && slices[0].area === planes.shape[0] * planes.shape[1])
     throw new UserError(`The mask ${files.mask} fills its image, which leaves no rim.`);
   if (settings.width?.unit === "mm" && !planes.pixel)

@@ -29,7 +29,7 @@ function rimReach({ planes, slices }: OpenCase, { width }: ImageSettings): { rea
 }
 
 /** A square in the patient. All slices of a case share its size, and each is centred on its own lesion. */
-function frameOf(open: OpenCase, slice: Slice, settings: ImageSettings): [Span, Span] {
+export function frameOf(open: OpenCase, slice: Slice, settings: ImageSettings): [Span, Span] {
   const { shape, pixel } = open.planes;
   const [across, down] = pixel ?? [1, 1];
   const whole = settings.region === "image" || settings.region === "mask";

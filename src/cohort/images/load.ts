@@ -30,7 +30,7 @@ function settingsFor({ options }: ImageSource, { shape, role, cohort }: ViewRequ
 }
 
 /** Hounsfield units mean the same in every scan, so a view of CT has one window. */
-function withWindow(settings: ImageSettings, found: Finding[]): ImageSettings {
+export function withWindow(settings: ImageSettings, found: Finding[]): ImageSettings {
   if (settings.window || settings.region === "mask") return settings;
   const ct = found.filter((finding) => finding.ct).length > found.length / 2;
   return { ...settings, window: ct ? CT_WINDOWS.get("soft-tissue") : "auto" };

@@ -41,10 +41,11 @@ function softThreshold(values: Samples): number | undefined {
 }
 
 /** 1 for each voxel of the lesion, on the mask's own grid. */
-export function lesionOf(scan: Scan, path: string, label: ImageSettings["label"]): Uint8Array {
+export function lesionOf(scan: Scan, path: string, { label, mayBeEmpty }: ImageSettings): Uint8Array {
   const values = labelsOf(scan);
   const found = distinct(values);
-  if (!found.length) throw new UserError(`The mask ${path} is empty. Draw it, or empty the cell if the case has none.`);
+  if (!found.length && !mayBeEmpty)
+    throw new UserError(`The mask ${path} is empty. Draw it, or empty the cell if the case has none.`);
   const names = found.map((value) =>
     scan.channels === 3 ? `0x${value.toString(16).padStart(6, "0")}` : String(Number(value.toPrecision(7))),
   );
@@ -64,7 +65,7 @@ export function lesionOf(scan: Scan, path: string, label: ImageSettings["label"]
   }
   const lesion = new Uint8Array(values.length);
   for (let at = 0; at < values.length; at++) if (inside(values[at])) lesion[at] = 1;
-  if (!lesion.includes(1))
+  if (!mayBeEmpty && !lesion.includes(1))
     throw new UserError(`The mask ${path} has no label ${[label].flat().join(" or ")}, only ${listed(names)}.`);
   return lesion;
 }

@@ -26,7 +26,14 @@ function pass(source: Float32Array, width: number, { start, length }: Span, size
   return target;
 }
 
-/** Part of a picture as `size` × `size` pixels: bilinear, and averaging where it shrinks. Outside the picture is 0. */
-export function resample(picture: Float32Array, width: number, across: Span, down: Span, size: number): Float32Array {
-  return pass(pass(picture, width, across, size), picture.length / width, down, size);
+/** Part of a picture as `columns` × `rows` pixels: bilinear, and averaging where it shrinks. Outside the picture is 0. */
+export function resample(
+  picture: Float32Array,
+  width: number,
+  across: Span,
+  down: Span,
+  columns: number,
+  rows = columns,
+): Float32Array {
+  return pass(pass(picture, width, across, columns), picture.length / width, down, rows);
 }

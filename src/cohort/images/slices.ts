@@ -15,7 +15,11 @@ export function slicesKey({ settings, channels, cases }: ImageSet, row: number, 
   return createHash("sha256").update(JSON.stringify(recipe)).digest("hex");
 }
 
-export function squareSlices(open: OpenCase, { settings, channels }: ImageSet, size: number): Uint8Array {
+export function squareSlices(
+  open: OpenCase,
+  { settings, channels }: Omit<ImageSet, "cases">,
+  size: number,
+): Uint8Array {
   const bytes = new Uint8Array(open.slices.length * channels * size * size);
   const ends = settings.region === "mask" ? undefined : blackAndWhite(open, settings.window);
   let next = 0;

@@ -15,6 +15,8 @@ export interface Finding {
   /** Its pixels' size is known. */
   measured: boolean;
   resampled: boolean;
+  /** Its mask holds some of the lesion. */
+  marked: boolean;
   /** It has a mask, and EXIF turned its photograph. */
   turned: boolean;
 }
@@ -36,6 +38,7 @@ export async function examine(id: string, paths: CaseFiles, settings: ImageSetti
       plane: open.planes.plane,
       measured: open.planes.pixel !== null,
       resampled: open.resampled,
+      marked: open.slices[0].area > 0,
       turned: pictured && paths.mask !== undefined && open.scan.turned === true,
     };
   } catch (error) {

@@ -11,6 +11,8 @@ export interface ImageSettings {
   slices: number;
   /** The mask values that count as lesion. Without it, a mask must have only one. */
   label?: number[] | "any";
+  /** A mask without the lesion is no fault, but says that its image has none. Only segmentation can use that. */
+  mayBeEmpty?: boolean;
   /** The rim's width. By default 5 mm where spacing is known, and otherwise a share of the lesion's diameter. */
   width?: { amount: number; unit: "mm" | "px" };
   window?: Window;

@@ -1,0 +1,122 @@
+// The folder that `segment` writes, and the model in it.
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { dirname, join, resolve, sep } from "node:path";
+import { UserError } from "../../base/errors.js";
+import { formatJson } from "../../base/json.js";
+import { decodeSafetensors, encodeSafetensors } from "../../base/safetensors.js";
+import { VERSION } from "../../base/version.js";
+import type { Segmenter } from "../../segment/workflow.js";
+import { pack, unpack } from "../../store/codec.js";
+import { nearestExisting, onDisk, realPath, TEMPORARY, temporaryPath } from "../../store/disk.js";
+import { type Content, interrupted, REPLACED } from "../../store/folder.js";
+
+export const FORMAT = 1;
+export const NAMES = {
+  masks: "masks",
+  model: "unet",
+  cohort: "cohort.csv",
+  dice: "dice.csv",
+  summary: "segmentation.json",
+};
+const [MODEL, WEIGHTS] = [`${NAMES.model}/model.json`, `${NAMES.model}/weights.safetensors`];
+
+/** Throws whatever writing would, short of a full disk. `inputs` are the files and folders that this run reads. */
+export function checkSegmentFolder(folder: string, force: boolean | undefined, inputs: string[] = []): void {
+  onDisk(`write to ${folder}`, () => {
+    fs.rmdirSync(fs.mkdtempSync(join(nearestExisting(folder), TEMPORARY)));
+    if (fs.existsSync(join(folder, REPLACED))) throw interrupted(folder);
+    if (!fs.existsSync(folder) || fs.readdirSync(folder).every((name) => name.startsWith(TEMPORARY))) return;
+    if (!fs.existsSync(join(folder, NAMES.summary)))
+      throw new UserError(`${folder} holds other files and no segmentation. Choose a new or empty folder.`);
+    const own = Object.values(NAMES).map((name) => join(realPath(folder), name) + sep);
+    const lost = inputs.find((path) => own.some((start) => (realPath(path) + sep).startsWith(start)));
+    if (lost)
+      throw new UserError(`Writing to ${folder} would replace ${lost}, which this run reads. Choose another folder.`);
+    if (!force)
+      throw new UserError(`${folder} already holds a segmentation. Choose another folder, or replace it with --force.`);
+  });
+}
+
+/** A new folder appears in one rename. In an existing one only `NAMES` change, and a failure puts the old ones back. */
+export function writeSegmentFolder(folder: string, files: Map<string, Content>, force?: boolean): void {
+  checkSegmentFolder(folder, force);
+  onDisk(`write to ${folder}`, () => {
+    const exists = fs.existsSync(folder);
+    const staging = temporaryPath(exists ? folder : dirname(resolve(folder)));
+    try {
+      for (const [name, content] of files) {
+        fs.mkdirSync(dirname(join(staging, name)), { recursive: true });
+        fs.writeFileSync(join(staging, name), content, { flush: true });
+      }
+      if (exists) swapIn(folder, staging);
+      else fs.renameSync(staging, resolve(folder));
+    } finally {
+      fs.rmSync(staging, { recursive: true, force: true });
+    }
+  });
+}
+
+function swapIn(folder: string, staging: string): void {
+  const replaced = join(folder, REPLACED);
+  const movesOf = (from: string, to: string): string[][] =>
+    Object.values(NAMES).flatMap((name) =>
+      fs.existsSync(join(from, name)) ? [[join(from, name), join(to, name)]] : [],
+    );
+  fs.mkdirSync(replaced);
+  const done: string[][] = [];
+  try {
+    for (const [from, to] of [...movesOf(folder, replaced), ...movesOf(staging, folder)]) {
+      fs.renameSync(from, to);
+      done.unshift([from, to]);
+    }
+  } catch (error) {
+    for (const [from, to] of done) fs.renameSync(to, from);
+    fs.rmdirSync(replaced);
+    throw error;
+  }
+  fs.rmSync(replaced, { recursive: true });
+}
+
+function checksumOf(json: unknown, weights: Uint8Array): string {
+  return createHash("sha256")
+    .update(JSON.stringify([json]))
+    .update(weights)
+    .digest("hex");
+}
+
+export function segmenterFiles(model: Segmenter): Array<[string, Content]> {
+  const { json, arrays } = pack(model);
+  const weights = encodeSafetensors(new Map([...arrays].map(([name, data]) => [name, { dims: [data.length], data }])));
+  return [
+    [MODEL, formatJson({ format: FORMAT, checksum: checksumOf(json, weights), unet: json })],
+    [WEIGHTS, weights],
+  ];
+}
+
+/** From the folder that training wrote, or from its `unet` folder alone. */
+export function readSegmenter(folder: string): Segmenter {
+  const inner = fs.existsSync(join(folder, MODEL)) ? join(folder, NAMES.model) : folder;
+  const [text, weights] = [MODEL, WEIGHTS].map((name) => {
+    const path = join(inner, name.slice(NAMES.model.length));
+    if (!fs.existsSync(path))
+      throw new UserError(
+        `${folder} has no ${name}. Give --model the folder in which twoview segment saved its training.`,
+      );
+    return onDisk(`read ${path}`, () => fs.readFileSync(path));
+  });
+  let saved: { format?: number; checksum?: string; unet?: unknown } | undefined;
+  try {
+    saved = JSON.parse(new TextDecoder().decode(text));
+  } catch {
+    // Refused below, like any other damage.
+  }
+  if (Number(saved?.format) > FORMAT)
+    throw new UserError(
+      `${folder} has format ${saved?.format}, and twoview ${VERSION} reads up to format ${FORMAT}. Update twoview.`,
+    );
+  if (saved?.checksum !== checksumOf(saved?.unet, weights))
+    throw new UserError(`${inner} is damaged, or is not a U-Net. Restore it from a copy, or train it again.`);
+  const arrays = new Map([...decodeSafetensors(weights)].map(([name, { data }]) => [name, data]));
+  return unpack({ json: saved.unet, arrays }) as Segmenter;
+}
