@@ -7,6 +7,25 @@ export type { ExportedModel } from "./export/model.js";
 export type { Matrix } from "./linalg/matrix.js";
 export type { MatrixInput } from "./methods/removal/input.js";
 export { applySccr, type SccrOperator } from "./methods/removal/operator.js";
+export type { SharedPrivateCodes } from "./methods/removal/private/fit.js";
+export { applySharedPrivate, fitDsn, fitVcca, type SharedPrivateOptions } from "./methods/removal/private/library.js";
+export type { SharedPrivateModel } from "./methods/removal/private/model.js";
+export type { AjiveOptions } from "./methods/removal/rivals/ajive.js";
+export type { DccaOptions } from "./methods/removal/rivals/dcca.js";
+export {
+  fitAjive,
+  fitCentring,
+  fitDcca,
+  fitFeatureProjection,
+  fitJive,
+  fitLeace,
+  fitOls,
+  fitRegularisedLeace,
+  fitTopCca,
+} from "./methods/removal/rivals/fit.js";
+export type { JiveOptions } from "./methods/removal/rivals/jive.js";
+export { applyRemoval, type RemovalOperator } from "./methods/removal/rivals/operator.js";
+export type { TopCcaOptions } from "./methods/removal/rivals/top-cca.js";
 export { fitSccr, type SccrOptions } from "./methods/removal/sccr.js";
 export { type AuditOptions, audit } from "./run/audit.js";
 export { type FuseOptions, fuse } from "./run/fuse.js";

@@ -48,3 +48,18 @@ export function sideBySide(left: Matrix, right: Matrix): Matrix {
   }
   return { rows: left.rows, cols, data };
 }
+
+/** The rows of `top`, then those of `bottom`. */
+export function stacked(top: Matrix, bottom: Matrix): Matrix {
+  const both = zeros(top.rows + bottom.rows, top.cols);
+  both.data.set(top.data);
+  both.data.set(bottom.data, top.data.length);
+  return both;
+}
+
+/** a − b. */
+export function difference(a: Matrix, b: Matrix): Matrix {
+  const data = a.data.slice();
+  for (let i = 0; i < data.length; i++) data[i] -= b.data[i];
+  return { rows: a.rows, cols: a.cols, data };
+}

@@ -1,4 +1,6 @@
 import type { RemovalLayer } from "./layer.js";
+import { leaceLayer } from "./leace-layer.js";
+import { olsLayer } from "./ols-layer.js";
 import { sccrLayer } from "./sccr-layer.js";
 
 /** The two views of a case. */
@@ -12,6 +14,8 @@ export interface Variant {
 
 const TABLE = {
   sccr: { branches: ["raw", "expert"], layer: sccrLayer },
+  ols: { branches: ["raw", "expert"], layer: olsLayer },
+  leace: { branches: ["raw", "expert"], layer: leaceLayer },
   none: { branches: ["raw", "expert"] },
   "raw-only": { branches: ["raw"] },
   "expert-only": { branches: ["expert"] },

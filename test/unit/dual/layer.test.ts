@@ -6,10 +6,15 @@ import { tabulate } from "../../../src/linalg/matrix.js";
 import { centre } from "../../../src/linalg/moments.js";
 import { multiplySmall, transpose } from "../../../src/linalg/product.js";
 import { minibatchRemoval } from "../../../src/methods/dual/layer.js";
+import { leaceLayer } from "../../../src/methods/dual/leace-layer.js";
+import { olsLayer } from "../../../src/methods/dual/ols-layer.js";
 import { sccrLayer } from "../../../src/methods/dual/sccr-layer.js";
 import { applySccr } from "../../../src/methods/removal/operator.js";
 import { oasWeight, summariseCovariance } from "../../../src/methods/removal/ridge.js";
+import { fitOls, fitRegularisedLeace } from "../../../src/methods/removal/rivals/fit.js";
+import { applyRemoval } from "../../../src/methods/removal/rivals/operator.js";
 import { fitSccr } from "../../../src/methods/removal/sccr.js";
+import { distance } from "../../support/matrices.js";
 
 const noise = (rows, cols, seed) => {
   const random = new Random(seed);
@@ -41,26 +46,35 @@ const CASES = {
   "mixed columns": [multiplySmall(noise(20, 5, 4), noise(5, 5, 5)), multiplySmall(noise(20, 4, 6), noise(4, 4, 7))],
 };
 
-test.each(Object.keys(CASES).flatMap((name) => [false, true].map((guarded) => [name, guarded])))(
-  "the gradient matches finite differences with %s (guarded: %s)",
-  async (name, guarded) => {
-    const inputs = CASES[name];
-    const layer = minibatchRemoval(sccrLayer, 0.4, guarded);
-    const { outputs, backward } = await layer(inputs);
-    const upstream = outputs.map(({ rows, cols }, k) => noise(rows, cols, 10 + k));
-    // The third output, the removed part, is held constant.
-    const loss = async (moved) =>
-      (await layer(moved)).outputs.slice(0, 2).reduce((total, { data }, k) => total + dot(data, upstream[k].data), 0);
-    for (const [view, gradient] of (await backward(upstream)).entries()) {
-      for (let seed = 20; seed < 24; seed++) {
-        const direction = noise(gradient.rows, gradient.cols, seed).data;
-        const at = (step) =>
-          loss(inputs.with(view, { ...gradient, data: inputs[view].data.map((x, i) => x + step * direction[i]) }));
-        expect(dot(gradient.data, direction)).toBeCloseTo(((await at(1e-6)) - (await at(-1e-6))) / 2e-6, 5);
-      }
+const LAYERS = {
+  SCCR: minibatchRemoval(sccrLayer, 0.4, false),
+  "guarded SCCR": minibatchRemoval(sccrLayer, 0.4, true),
+  OLS: minibatchRemoval(olsLayer, 0.4, false),
+  LEACE: minibatchRemoval(leaceLayer, 0.4, false),
+};
+/** LEACE's threshold is next to zero, where a weak correlation meets the floor on the gap. These have none. */
+const CLEAR_OF_ZERO = ["a wider raw code", "one expert column", "everything removed"];
+
+test.each(
+  Object.keys(LAYERS)
+    .flatMap((method) => Object.keys(CASES).map((name) => [method, name]))
+    .filter(([method, name]) => method !== "LEACE" || CLEAR_OF_ZERO.includes(name)),
+)("the gradient of %s matches finite differences with %s", async (method, name) => {
+  const [inputs, layer] = [CASES[name], LAYERS[method]];
+  const { outputs, backward } = await layer(inputs);
+  const upstream = outputs.map(({ rows, cols }, k) => noise(rows, cols, 10 + k));
+  // The third output, the removed part, is held constant.
+  const loss = async (moved) =>
+    (await layer(moved)).outputs.slice(0, 2).reduce((total, { data }, k) => total + dot(data, upstream[k].data), 0);
+  for (const [view, gradient] of (await backward(upstream)).entries()) {
+    for (let seed = 20; seed < 24; seed++) {
+      const direction = noise(gradient.rows, gradient.cols, seed).data;
+      const at = (step) =>
+        loss(inputs.with(view, { ...gradient, data: inputs[view].data.map((x, i) => x + step * direction[i]) }));
+      expect(dot(gradient.data, direction)).toBeCloseTo(((await at(1e-6)) - (await at(-1e-6))) / 2e-6, 5);
     }
-  },
-);
+  }
+});
 
 test("the cases cover a ridge whose weight has a gradient", () => {
   const centred = centre(CASES["a ridge between its bounds"][0]);
@@ -68,11 +82,16 @@ test("the cases cover a ridge whose weight has a gradient", () => {
   expect(weight / (1 - weight)).toBeLessThan(6 / 60);
 });
 
-test.each(Object.keys(CASES))("the residual is that of fitSccr with %s", async (name) => {
+test.each(Object.keys(CASES))("each layer's residual is that of its frozen operator with %s", async (name) => {
   const [raw, expert] = CASES[name];
-  const expected = applySccr(await fitSccr(raw, expert, { tau: 0.4 }), raw).data;
-  const [{ data }] = (await minibatchRemoval(sccrLayer, 0.4, false)([raw, expert])).outputs;
-  expect(Math.max(...data.map((value, i) => Math.abs(value - expected[i])))).toBeLessThan(1e-9);
+  const expected = {
+    SCCR: applySccr(await fitSccr(raw, expert, { tau: 0.4 }), raw),
+    OLS: applyRemoval(await fitOls(raw, expert), raw, expert),
+    LEACE: applyRemoval(await fitRegularisedLeace(raw, expert), raw),
+  };
+  for (const [method, residual] of Object.entries(expected)) {
+    expect(distance((await LAYERS[method]([raw, expert])).outputs[0], residual), method).toBeLessThan(1e-9);
+  }
 });
 
 test("constant codes, and a tie that the threshold splits, have finite gradients", async () => {
