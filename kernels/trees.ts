@@ -1,13 +1,11 @@
 // A tree of depth d is a heap: node i has children 2i + 1 and 2i + 2, and the last 2ᵈ nodes are leaves.
 // A split is (column << 8) | bin, and sends rows above that bin to the right.
 // A histogram is [group of 4 columns][bin][column][gradient, curvature], so that a scan handles 4 columns at once.
+import { binCount, bins, stride } from "./bins";
 
 const NO_SPLIT: u32 = 255;
 const BIN_BYTES: usize = 32;
 
-let bins: usize = 0;
-let stride: usize = 0;
-let binCount: usize = 0;
 let rows: usize = 0;
 let spare: usize = 0;
 let pairs: usize = 0;
@@ -27,25 +25,6 @@ let leastCurvature: f32 = 0;
 let bestSplit: u32 = 0;
 let bestGradient: f32 = 0;
 let bestCurvature: f32 = 0;
-
-/** Writes how many of the ascending `edges` lie below each value. `size`, a power of 2, counts their ∞ padding. */
-export function binValues(out: usize, values: usize, length: i32, edges: usize, size: i32): void {
-  for (let i: usize = 0; i < <usize>length; i++) {
-    const value = load<f32>(values + i * 4);
-    let bin: usize = 0;
-    for (let step = <usize>size >> 1; step > 0; step >>= 1) {
-      bin += step * <usize>(load<f32>(edges + (bin + step - 1) * 4) < value);
-    }
-    store<u8>(out + i, <u8>bin);
-  }
-}
-
-/** Sets the binned columns, each `length` bytes, for the calls below. */
-export function useBins(binned: usize, length: i32, count: i32): void {
-  bins = binned;
-  stride = length;
-  binCount = count;
-}
 
 /** `work` holds 4 words a row, and `sums` one histogram for each level. `gains` adds up each column's split gains. */
 export function useBuffers(work: usize, sums: usize, gains: usize): void {
@@ -221,34 +200,4 @@ export function growTree(
     curvature += load<f32>(histograms + bin * BIN_BYTES, 4);
   }
   grow(0, 0, 0, size, histograms, gradient, curvature);
-}
-
-function child(tree: usize, node: usize, row: usize, length: usize): usize {
-  const split = load<u32>(tree + node * 4);
-  return 2 * node + 1 + <usize>(<u32>load<u8>(row + <usize>(split >> 8) * length) > (split & 255));
-}
-
-/** Adds one tree's output to every row's score. Four rows descend together, to overlap their memory reads. */
-export function addTree(scores: usize, tree: usize, depth: i32): void {
-  const length = stride;
-  for (let i: usize = 0, row = bins; i < length; i += 4, row += 4) {
-    let a: usize = 0;
-    let b: usize = 0;
-    let c: usize = 0;
-    let d: usize = 0;
-    for (let level = 0; level < depth; level++) {
-      a = child(tree, a, row, length);
-      b = child(tree, b, row + 1, length);
-      c = child(tree, c, row + 2, length);
-      d = child(tree, d, row + 3, length);
-    }
-    // The split words have one spare, so leaf n is word n + 1.
-    const low = f32x4(load<f32>(tree + a * 4, 4), load<f32>(tree + b * 4, 4), 0, 0);
-    const values = f32x4.replace_lane(
-      f32x4.replace_lane(low, 2, load<f32>(tree + c * 4, 4)),
-      3,
-      load<f32>(tree + d * 4, 4),
-    );
-    v128.store(scores + i * 4, f32x4.add(v128.load(scores + i * 4), values));
-  }
 }

@@ -12,6 +12,8 @@ export interface LearnerKernels {
   logisticLoss: LossKernel;
   squaredLoss: LossKernel;
   binValues(out: At, values: At, length: number, edges: At, size: number): void;
+  extremes(out: At, values: At, length: number): void;
+  gaussian(out: At, columns: At, centre: At, rates: At, count: number, length: number): void;
   useBins(bins: At, length: number, count: number): void;
   useBuffers(work: At, histograms: At, gains: At): void;
   useSettings(logistic: boolean, depth: number, rate: number, ridge: number, leastCurvature: number): void;

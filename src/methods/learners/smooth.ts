@@ -1,11 +1,12 @@
-import { dot, range } from "../../base/arrays.js";
+import { dot, pick, range } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
 import { Random } from "../../base/random.js";
 import { cholesky, solveCholesky } from "../../linalg/cholesky.js";
-import { type Features, featureValues } from "../../linalg/features.js";
+import type { Features } from "../../linalg/features.js";
 import { type Matrix, pickRows, tabulate, zeros } from "../../linalg/matrix.js";
 import { chunkRows } from "../../linalg/moments.js";
 import { multiply, multiplySmall } from "../../linalg/product.js";
+import { type Basis, basisWidth, expand, inputsOf } from "./basis.js";
 import type { Problem } from "./learner.js";
 
 /** Ridge regression on products, one-column bumps and Gaussian kernels of the columns that matter most. */
@@ -14,63 +15,21 @@ export interface SmoothModel {
   coefficients: Float64Array;
 }
 
-interface Basis {
-  columns: number[];
-  /** Each column's weight in the kernels' squared distance. They sum to 1. */
-  relevance: Float64Array;
-  centres: Matrix;
-}
-
 const MOST_COLUMNS = 12;
-const KNOTS = [-2.1, -1.4, -0.7, 0, 0.7, 1.4, 2.1];
-/** Centres alternate between a broad and a narrow kernel. */
-const KERNEL_RATES = [0.5, 2];
-/** Inputs are held within this many standard deviations, since products extrapolate badly. */
-const REACH = 5;
+const SCORED_AT_ONCE = 2048;
 const PENALTIES = [0.01, 0.1, 1, 10, 100, 1e4];
-
-function inputsOf(features: Features, columns: number[]): Matrix {
-  const values = columns.map((column) => featureValues(features, column));
-  return tabulate(features.rows, columns.length, (i, j) => Math.max(-REACH, Math.min(REACH, values[j][i])));
-}
-
-function basisWidth({ columns, centres }: Basis): number {
-  return 1 + (columns.length * (columns.length + 3)) / 2 + columns.length * KNOTS.length + centres.rows;
-}
-
-function expand(basis: Basis, inputs: Matrix, row: number, out: Float64Array): void {
-  const { relevance, centres } = basis;
-  const { cols } = inputs;
-  const x = inputs.data.subarray(row * cols, (row + 1) * cols);
-  let at = 0;
-  out[at++] = 1;
-  for (let j = 0; j < cols; j++) {
-    out[at++] = x[j];
-    for (let k = 0; k <= j; k++) out[at++] = x[j] * x[k];
-    for (let k = 0; k < KNOTS.length; k++) out[at++] = Math.exp(-1.5 * (x[j] - KNOTS[k]) ** 2);
-  }
-  const points = centres.data;
-  for (let c = 0; c < centres.rows; c++) {
-    let distance = 0;
-    for (let j = 0; j < cols; j++) {
-      const gap = x[j] - points[c * cols + j];
-      distance += relevance[j] * gap * gap;
-    }
-    out[at++] = Math.exp(-KERNEL_RATES[c & 1] * distance);
-  }
-}
 
 /** The Gram matrix of the basis with the target as one more column. */
 async function gramOf(basis: Basis, inputs: Matrix, targets: Float32Array, rows: Int32Array): Promise<Matrix> {
   const width = basisWidth(basis) + 1;
   const total = zeros(width, width);
+  const buffer = new Float64Array(width * Math.min(chunkRows(width), rows.length));
   for (let first = 0; first < rows.length; first += chunkRows(width)) {
-    const chunk = zeros(Math.min(chunkRows(width), rows.length - first), width);
-    for (let i = 0; i < chunk.rows; i++) {
-      expand(basis, inputs, rows[first + i], chunk.data.subarray(i * width));
-      chunk.data[(i + 1) * width - 1] = targets[rows[first + i]];
-    }
-    const { data } = await multiply(chunk, chunk, { transposeA: true });
+    const part = rows.subarray(first, first + chunkRows(width));
+    const chunk = { rows: width, cols: part.length, data: buffer.subarray(0, width * part.length) };
+    expand(basis, inputs, part, (values, index) => chunk.data.set(values, index * part.length));
+    chunk.data.set(pick(targets, part), (width - 1) * part.length);
+    const { data } = await multiply(chunk, chunk, { transposeB: true });
     for (let i = 0; i < data.length; i++) total.data[i] += data[i];
   }
   return total;
@@ -111,10 +70,14 @@ export async function fitSmooth(problem: Problem, importance: Float64Array, cont
 }
 
 export function smoothScores({ basis, coefficients }: SmoothModel, features: Features): Float32Array {
-  const inputs = inputsOf(features, basis.columns);
-  const expanded = new Float64Array(coefficients.length);
-  return Float32Array.from(range(features.rows), (row) => {
-    expand(basis, inputs, row, expanded);
-    return dot(expanded, coefficients);
-  });
+  const [inputs, rows] = [inputsOf(features, basis.columns), range(features.rows)];
+  const scores = new Float64Array(rows.length);
+  for (let first = 0; first < rows.length; first += SCORED_AT_ONCE) {
+    const sums = scores.subarray(first);
+    expand(basis, inputs, rows.subarray(first, first + SCORED_AT_ONCE), (values, index) => {
+      const coefficient = coefficients[index];
+      for (let i = 0; i < values.length; i++) sums[i] += coefficient * values[i];
+    });
+  }
+  return Float32Array.from(scores);
 }

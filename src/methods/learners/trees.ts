@@ -3,7 +3,7 @@ import type { FitContext } from "../../base/context.js";
 import { Random } from "../../base/random.js";
 import type { Features } from "../../linalg/features.js";
 import { type Allocate, withScratch } from "../../linalg/scratch.js";
-import { type Binning, fitBinning, loadBins } from "./bins.js";
+import { type Binning, fitBins, loadBins } from "./bins.js";
 import { type LearnerKernels, padded } from "./kernels.js";
 import { type Learned, Objective, type Problem } from "./learner.js";
 
@@ -46,9 +46,8 @@ export function fitTrees(
   candidates: TreeSettings[],
   context: FitContext,
 ): LearnedTrees {
-  const binning = fitBinning(problem.features, bins);
   return withScratch((allocate, kernels: LearnerKernels) => {
-    loadBins(binning, problem.features, allocate, kernels);
+    const binning = fitBins(problem.features, bins, allocate, kernels);
     const fits = candidates.map((settings) => boost(problem, binning, settings, allocate, kernels, context));
     return fits.reduce((best, fit) => (fit.loss < best.loss ? fit : best));
   });
