@@ -3,11 +3,15 @@ import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-/** Starts a Python script of this folder that calls `serve` from peer.py. It stays up, so that timings can alternate. */
-export function startPeer(script, threads) {
+export function peerEnvironment(threads) {
   // Inherited BLAS settings could hold the peer to older instructions than the machine has.
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("OPENBLAS_"));
-  const env = { ...Object.fromEntries(inherited), OMP_NUM_THREADS: `${threads}`, MKL_NUM_THREADS: `${threads}` };
+  return { ...Object.fromEntries(inherited), OMP_NUM_THREADS: `${threads}`, MKL_NUM_THREADS: `${threads}` };
+}
+
+/** Starts a Python script of this folder that calls `serve` from peer.py. It stays up, so that timings can alternate. */
+export function startPeer(script, threads) {
+  const env = peerEnvironment(threads);
   const path = fileURLToPath(new URL(script, import.meta.url));
   const child = spawn(process.env.PYTHON ?? "python3", ["-B", path], { env, stdio: ["pipe", "pipe", "inherit"] });
   const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
