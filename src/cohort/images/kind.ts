@@ -43,7 +43,7 @@ export const imageKind: ViewKind<ImageView, ImageTransform> = {
   apply({ table }, view, rows) {
     const { source, encoded } = view;
     if (!encoded) throw new UserError(`${source} is a view of images, which only an image encoder can read.`);
-    const features = applyColumns(table, columnsOf(view), rows);
+    const features = { ...applyColumns(table, columnsOf(view), rows), imageRows: rows };
     return encoded.pixels ? { ...features, pixels: { ...encoded.pixels, rows } } : features;
   },
   present: ({ cases }, rows) => Uint8Array.from(rows, (row) => Number(Boolean(cases[row].slices))),

@@ -18,4 +18,6 @@ export interface Representation {
   size: number;
   /** The most slices of any case. */
   slices: number;
+  /** How many of the encoder's last blocks were fine-tuned, if any. */
+  fineTuned?: number | "all";
 }
