@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import type { Device } from "../runtime/device.js";
 import { addImageFlags } from "./declare/images.js";
 import { joined, number, once, repeated, wholeNumber } from "./declare/parsers.js";
 
@@ -14,7 +15,9 @@ export interface RunFlags extends OutputFlags {
   out?: string;
   force?: boolean;
   dryRun?: boolean;
+  resume?: boolean;
   workers?: number;
+  device?: Device;
 }
 
 /** The flag for a study file's key. */
@@ -70,6 +73,8 @@ export function addRunFlags(command: Command, defaultFolder: string): Command {
     .optionsGroup("Running:")
     .option("--out <folder>", `the run folder (default: ${defaultFolder}, numbered if it exists)`, once)
     .option("--force", "replace the run in that folder, and keep its other files")
+    .option("--resume", "continue the interrupted run in that folder, to the same result")
+    .option("--device <cpu|cuda>", "where neural networks run; see twoview doctor (default: cpu)", once)
     .option("--dry-run", "read and check everything, show how columns were read, fit nothing");
   return addOutputFlags(addWorkersFlag(command), "print result.json instead of the summary");
 }

@@ -1,15 +1,17 @@
 import { join } from "node:path";
-import { conduct } from "../run/conduct.js";
+import type { Result } from "../evaluation/result.js";
+import { inDefaultFolder } from "../run/default-folder.js";
 import { dryRun } from "../run/dry-run.js";
-import { checkDestination, saveRun } from "../run/saved-run.js";
+import { performStudy } from "../run/perform.js";
+import { checkDestination } from "../run/saved-run.js";
 import type { Study } from "../run/study.js";
+import { onDevice } from "../runtime/session.js";
 import { FILES, freeFolder } from "../store/folder.js";
 import { describeDryRun } from "./dry-run.js";
 import type { RunFlags } from "./flags.js";
 import { withProgress } from "./progress.js";
 import { summaryOf } from "./summary.js";
 import { print, printError, printJson, printWarnings } from "./terminal.js";
-import { uninterrupted } from "./uninterrupted.js";
 
 export interface Presentation {
   /** The run folder when none is named. */
@@ -23,22 +25,23 @@ export interface Presentation {
 export async function runStudy(study: Study, flags: RunFlags, presentation: Presentation = {}): Promise<void> {
   const { defaultFolder = `twoview-${study.kind}`, cohortCopy, note } = presentation;
   const saving = { force: flags.force, cohortCopy };
-  // Asked again after the fit, since another run may have taken the number meanwhile.
-  const chooseFolder = (): string => study.out ?? (flags.force ? defaultFolder : freeFolder(defaultFolder));
-  checkDestination(chooseFolder(), saving);
+  const named = study.out ?? (flags.force ? defaultFolder : undefined);
   if (flags.dryRun) {
-    const findings = await withProgress(flags.quiet, (onProgress) => dryRun(study, { onProgress }));
+    checkDestination(named ?? freeFolder(defaultFolder), { ...saving, force: flags.force || study.resume });
+    const findings = await withProgress(flags.quiet, (onProgress) =>
+      onDevice(study.device, () => dryRun(study, { onProgress })),
+    );
     if (flags.json) printJson(findings);
     else print(describeDryRun(findings));
     return printWarnings(findings.warnings);
   }
 
-  const { result, folder } = await withProgress(flags.quiet, async (onProgress) => {
-    const run = await conduct(study, { onProgress });
-    const folder = chooseFolder();
-    onProgress?.({ stage: "Writing the report", done: 0 });
-    await uninterrupted(() => saveRun(run, folder, saving));
-    return { result: run.result, folder };
+  const { result, folder } = await withProgress(flags.quiet, (onProgress) => {
+    const performIn = async (out: string): Promise<{ result: Result; folder: string }> => ({
+      result: (await performStudy({ ...study, out }, { ...saving, onProgress })).result,
+      folder: out,
+    });
+    return named ? performIn(named) : inDefaultFolder(defaultFolder, study, performIn);
   });
   printWarnings(result.warnings);
   const report = `Report: ${join(folder, FILES.report)}`;

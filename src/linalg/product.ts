@@ -96,6 +96,9 @@ function productSession({ transposeA = false, transposeB = false }: ProductOptio
         outputs: [value("product")],
         nodes: [{ op: "Gemm", inputs: ["a", "b"], outputs: ["product"], attributes }],
       }),
+      1,
+      // Most GPUs are slow in float64.
+      "cpu",
     );
   sessions.set(key, session);
   return session;

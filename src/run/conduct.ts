@@ -1,23 +1,10 @@
-import { z } from "zod";
-import { auditSettingsSchema } from "../audit/settings.js";
-import { runAudit } from "../audit/workflow.js";
-import type { Controls, Progress } from "../base/context.js";
-import type { Cohort } from "../cohort/cohort.js";
-import { loadCohort } from "../cohort/load.js";
+import type { Controls } from "../base/context.js";
 import type { CohortSpec } from "../cohort/spec.js";
-import type { Outcome } from "../evaluation/outcome.js";
-import type { Executor } from "../evaluation/tasks.js";
-import { fuseSettingsSchema } from "../fuse/settings.js";
-import { runFuse } from "../fuse/workflow.js";
-import { heldOutTable } from "../store/predictions.js";
-import { showCases } from "./images/cases.js";
-import { encodeCohort } from "./images/encode.js";
+import type { Device } from "../runtime/device.js";
 import type { ImageOptions } from "./images/options.js";
-import { withWorkers } from "./pool.js";
+import { performStudy } from "./perform.js";
 import { type Run, runOf } from "./run.js";
-import { checkDestination, type RunContents, saveRun } from "./saved-run.js";
-import { cohortSpecOf, type Study } from "./study.js";
-import { recordOf } from "./study-paths.js";
+import type { Study } from "./study.js";
 
 /** The options that every workflow of the library has. */
 export interface StudyOptions
@@ -34,54 +21,16 @@ export interface StudyOptions
   out?: string;
   /** Replaces a run that is already in `out`. */
   force?: boolean;
+  /** Continues the interrupted run in `out` to the same result, or returns it if it has finished. */
+  resume?: boolean;
+  /** Where neural networks run. "cuda" needs a newer ONNX Runtime than the one that is installed with twoview. */
+  device?: Device;
   /** Threads that fit models: by default one a core, up to 8. The result does not depend on it. */
   workers?: number;
 }
 
 /** A checked study from the library: conducted, and saved if it has `out`. */
-export async function perform({
-  signal,
-  onProgress,
-  force,
-  ...study
-}: Study & Controls & { force?: boolean }): Promise<Run> {
-  if (study.out) checkDestination(study.out, { force });
-  const contents = await conduct(study, { signal, onProgress });
-  if (study.out) await saveRun(contents, study.out, { force });
-  return runOf(contents);
-}
-
-/** From a checked study to all that its run folder holds. */
-export async function conduct(study: Study, { signal, onProgress }: Controls): Promise<RunContents> {
-  signal?.throwIfAborted();
-  const recorded = recordOf(study);
-  const stage = "Reading the cohort";
-  onProgress?.({ stage, done: 0 });
-  // Checking images has stages of its own, which an unfinished one would hide.
-  let reading = true;
-  const afterReading = (progress?: Progress): void => {
-    if (reading) onProgress?.({ stage, done: 1 });
-    reading = false;
-    if (progress) onProgress?.(progress);
-  };
-  const loaded = await loadCohort(cohortSpecOf(study), { signal, onProgress: afterReading });
-  afterReading();
-  const cohort = await encodeCohort(loaded, { ...study, signal, onProgress });
-  const pool = { seed: study.seed, workers: study.workers, signal, onProgress };
-  const outcome = await withWorkers(pool, async (executor) => {
-    const outcome = await runWorkflow(study, cohort, executor);
-    outcome.result.cases = await showCases(study, cohort, outcome, executor);
-    return outcome;
-  });
-  const heldOut = heldOutTable(cohort, outcome);
-  // Through JSON, so that a fresh result equals a loaded one.
-  const result = JSON.parse(JSON.stringify({ ...outcome.result, title: study.title }));
-  return { result, model: outcome.model, study: recorded, heldOut: () => heldOut };
-}
-
-/** Only the settings go to the workers, not the data in a study. */
-function runWorkflow(study: Study, cohort: Cohort, executor: Executor): Promise<Outcome> {
-  return study.kind === "audit"
-    ? runAudit(cohort, z.object(auditSettingsSchema.shape).parse(study), executor)
-    : runFuse(cohort, fuseSettingsSchema.parse(study), executor);
+export async function perform(options: Study & Controls & { force?: boolean }): Promise<Run> {
+  const { signal, onProgress, force, ...study } = options;
+  return runOf(await performStudy(study, { signal, onProgress, force }));
 }

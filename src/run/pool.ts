@@ -1,9 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import { mean } from "../base/arrays.js";
 import type { Controls } from "../base/context.js";
 import { deriveSeed } from "../base/random.js";
 import type { Executor, Task, TaskKind } from "../evaluation/tasks.js";
+import { namer } from "../store/checkpoints.js";
 import { Thread } from "./thread.js";
 
 /** Each worker holds its own working memory, and an audit seldom has more tasks than this at once. */
@@ -13,6 +15,12 @@ export interface PoolOptions extends Controls {
   seed: number;
   /** By default one for each core, up to 8. Results do not depend on it. */
   workers?: number;
+  /** Tasks keep their outputs and finished epochs in `folder`, and take up what the same `run` left there. */
+  checkpoints?: { folder: string; run: string };
+}
+
+export function defaultWorkers(): number {
+  return Math.min(availableParallelism(), MOST_DEFAULT_WORKERS);
 }
 
 /** Lends `work` an executor on worker threads. However `work` ends, every thread has left when this settles. */
@@ -40,16 +48,20 @@ class Pool implements Executor {
   private readonly idle: Thread[] = [];
   private readonly waiting: Array<() => void> = [];
   private readonly batches = new Map<AbortController, Promise<unknown>>();
+  private readonly nameOf = namer();
   private busy = 0;
   private stopped: { reason: unknown } | undefined;
 
   constructor(private readonly options: PoolOptions) {
-    this.size = options.workers ?? Math.min(availableParallelism(), MOST_DEFAULT_WORKERS);
+    this.size = options.workers ?? defaultWorkers();
   }
 
   async run<Input, Output>(stage: string, kind: TaskKind<Input, Output>, tasks: Array<Task<Input>>): Promise<Output[]> {
     if (this.stopped) throw this.stopped.reason;
-    const { seed, onProgress } = this.options;
+    const { seed, onProgress, checkpoints } = this.options;
+    const stems = tasks.map(
+      ({ key }) => checkpoints && join(checkpoints.folder, this.nameOf(checkpoints.run, stage, kind.run.name, key)),
+    );
     // The first failure cancels the rest of its batch, and is the one reported.
     const batch = new AbortController();
     setMaxListeners(this.size + 1, batch.signal);
@@ -63,7 +75,13 @@ class Pool implements Executor {
       }
     };
     const runOne = async ({ key, input }: Task<Input>, index: number, thread: Thread): Promise<unknown> => {
-      const request = { module: kind.module, name: kind.run.name, input, seed: deriveSeed(seed, key) };
+      const request = {
+        module: kind.module,
+        name: kind.run.name,
+        input,
+        seed: deriveSeed(seed, key),
+        stem: stems[index],
+      };
       const output = await thread.run(request, batch.signal, (share) => advance(index, share));
       advance(index, 1);
       return output;

@@ -3,6 +3,7 @@ import { formatJson } from "../base/json.js";
 import type { SavedModel } from "../evaluation/outcome.js";
 import { checkSteps } from "../evaluation/pipeline.js";
 import type { Result } from "../evaluation/result.js";
+import { withFolder } from "../store/claim.js";
 import { type CsvTable, formatCsv } from "../store/csv.js";
 import { realPath } from "../store/disk.js";
 import { checkFolder, FILES, type FolderOptions, writeFolder } from "../store/folder.js";
@@ -10,6 +11,7 @@ import { encodeModel, readModel } from "../store/model-files.js";
 import { parseHeldOutTable } from "../store/predictions.js";
 import { readResult } from "../store/result-file.js";
 import { damaged, readRunFile } from "../store/saved-json.js";
+import { discardUnfinished, type Fingerprint } from "../store/unfinished.js";
 import { checkOptions } from "./options.js";
 import { drawReport } from "./report.js";
 import { type RecordedStudy, schemasOf } from "./study.js";
@@ -22,6 +24,7 @@ export interface RunContents {
   model: SavedModel;
   /** With absolute paths. */
   study: RecordedStudy;
+  fingerprint?: Fingerprint;
   /** Read only on demand: a model is often passed on without its patients' rows. */
   heldOut(): CsvTable;
 }
@@ -34,7 +37,7 @@ export interface SaveOptions {
 
 const COHORT_COPY = "cohort.csv";
 
-function folderOptions({ force, cohortCopy }: SaveOptions): FolderOptions {
+export function folderOptions({ force, cohortCopy }: SaveOptions): FolderOptions {
   return { force, attachments: new Map(cohortCopy === undefined ? [] : [[COHORT_COPY, cohortCopy]]) };
 }
 
@@ -43,17 +46,23 @@ export function checkDestination(folder: string, options: SaveOptions): void {
   checkFolder(folder, folderOptions(options));
 }
 
-export async function saveRun(run: RunContents, folder: string, options: SaveOptions): Promise<void> {
+export function saveRun(run: RunContents, folder: string, options: SaveOptions): Promise<void> {
+  return withFolder(folder, folderOptions(options), () => writeRun(run, folder, options));
+}
+
+/** Into a folder that the caller has claimed. */
+export async function writeRun(run: RunContents, folder: string, options: SaveOptions): Promise<void> {
   const study = pathsFrom(realPath(folder), run.study);
   if (options.cohortCopy !== undefined) study.cohort = COHORT_COPY;
   const files = {
-    ...encodeModel({ model: run.model, study }),
+    ...encodeModel({ model: run.model, study, fingerprint: run.fingerprint }),
     predictions: formatCsv(run.heldOut()),
     study: formatStudy(study),
     result: formatJson(run.result),
     report: await drawReport(run.result),
   };
   writeFolder(folder, files, folderOptions(options));
+  discardUnfinished(folder);
 }
 
 export function readRun(folder: string): RunContents {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, extname, isAbsolute, relative, resolve, sep } from "node:path";
+import { basename, dirname, extname, isAbsolute, relative, resolve, sep } from "node:path";
 import { mapViewPaths } from "../cohort/schema.js";
 import type { ViewSource } from "../cohort/spec.js";
 import { parseView } from "../cohort/view-source.js";
@@ -56,6 +56,11 @@ export function pathsFrom<Holder extends Sources>(folder: string, study: Holder)
   });
 }
 
+/** The study as it is wherever its files lie. */
+export function withFileNames<Holder extends Sources>(study: Holder): Holder {
+  return mapPaths(study, (path) => basename(path));
+}
+
 /** Every path in a study. */
 export function pathsIn(study: Sources): string[] {
   const paths: string[] = [];
@@ -72,7 +77,8 @@ function isInMemory(view: ViewSource): boolean {
 }
 
 /** Data that was given in memory is left out: saving a run must not copy patients' records unasked. */
-export function recordOf({ out: _out, workers: _workers, ...study }: Study): RecordedStudy {
+export function recordOf(whole: Study): RecordedStudy {
+  const { out: _out, resume: _resume, workers: _workers, device: _device, ...study } = whole;
   const external = study.external?.map((entry) => {
     if (typeof entry === "string") return entry;
     const views = entry.views && mapViews(entry.views, (view) => (isInMemory(view) ? `file:${IN_MEMORY}` : view));

@@ -1,6 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { UserError } from "../base/errors.js";
-import { loadRuntime } from "../runtime/session.js";
+import { currentDevice } from "../runtime/device.js";
+import { loadRuntime } from "../runtime/load.js";
 import { admitWorker, newHandshake } from "../runtime/worker-load.js";
 import type { Flags, Reply, Request } from "./messages.js";
 
@@ -24,7 +25,7 @@ export class Thread {
 
   constructor() {
     loadRuntime();
-    const workerData: Flags = { cancelled: this.cancelled, handshake: this.handshake };
+    const workerData: Flags = { cancelled: this.cancelled, handshake: this.handshake, twoviewDevice: currentDevice() };
     // The host's own flags, such as --input-type, can be fatal to a worker that inherits them.
     this.worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [], workerData });
     this.worker.on("message", (reply: Reply) => this.receive(reply));

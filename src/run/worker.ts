@@ -2,6 +2,7 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { UserError } from "../base/errors.js";
 import type { TaskContext } from "../evaluation/tasks.js";
 import { loadInWorker } from "../runtime/worker-load.js";
+import { withCheckpoints } from "../store/checkpoints.js";
 import type { Flags, Reply, Request } from "./messages.js";
 
 const PROGRESS_STEP = 0.01;
@@ -35,7 +36,10 @@ port.on("message", async (request: Request) => {
   try {
     const run = (await import(request.module))[request.name];
     if (typeof run !== "function") throw new Error(`${request.module} exports no task named "${request.name}".`);
-    send({ kind: "output", output: await run(request.input, contextOf(request.seed)) });
+    const { input, seed, stem } = request;
+    const task = (checkpoint?: TaskContext["checkpoint"]): Promise<unknown> =>
+      run(input, { ...contextOf(seed), checkpoint });
+    send({ kind: "output", output: await (stem ? withCheckpoints(stem, task) : task()) });
   } catch (thrown) {
     // A DOMException, such as the refusal to clone an output, does not itself survive cloning.
     const error = thrown instanceof Error && !(thrown instanceof DOMException) ? thrown : new Error(String(thrown));

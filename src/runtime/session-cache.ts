@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { currentDevice } from "./device.js";
 import { openSession, type Session } from "./session.js";
 
 const MOST_SESSIONS = 48;
@@ -25,7 +26,7 @@ export function modelFile(bytes: Uint8Array): ModelFile {
 
 /** Compiling costs as much as a whole small fit, so sessions are kept, within a bound on their number and memory. */
 export async function borrowSession(model: ModelFile, threads = 1): Promise<Loan> {
-  const key = `${threads}/${model.hash}`;
+  const key = `${currentDevice()}/${threads}/${model.hash}`;
   const position = idle.findLastIndex((entry) => entry.key === key);
   const entry =
     position >= 0 ? idle.splice(position, 1)[0] : { key, session: await openSession(model.bytes, threads), bytes: 0 };

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { loadRuntime } from "./session.js";
+import { loadRuntime } from "./load.js";
 
 // The runtime's Node binding keeps a reference in one C++ global for the whole process, and each thread that loads it
 // deletes the reference of the thread that did so last. If that thread is running, this is a data race; if it has

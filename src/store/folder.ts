@@ -1,7 +1,8 @@
 import fs from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { UserError } from "../base/errors.js";
 import { nearestExisting, onDisk, TEMPORARY, temporaryPath } from "./disk.js";
+import { hasProgress, isUnfinished } from "./unfinished.js";
 
 export const FILES = {
   report: "report.html",
@@ -13,7 +14,7 @@ export const FILES = {
   result: "result.json",
 } as const;
 
-/** Holds the old run during the instant in which it is replaced. Creating it is also the lock. */
+/** Holds the old run during the instant in which it is replaced. */
 export const REPLACED = `${TEMPORARY}replaced`;
 
 export type Content = string | Uint8Array;
@@ -42,13 +43,16 @@ export function checkFolder(folder: string, { force = false, attachments }: Fold
     // Network file systems misreport permissions; only trying tells.
     fs.rmdirSync(fs.mkdtempSync(join(nearest, TEMPORARY)));
     if (!fs.existsSync(folder)) return;
-    if (fs.existsSync(join(folder, REPLACED))) throw interrupted(folder);
+    if (!force && hasProgress(folder)) {
+      throw new UserError(
+        `${folder} holds an interrupted run. Continue it with --resume, or start again with --force.`,
+      );
+    }
     if (fs.readdirSync(folder).every((name) => name.startsWith(TEMPORARY))) return;
-    if (!holdsRun(folder)) {
+    if (!holdsRun(folder) && !isUnfinished(folder) && !fs.existsSync(join(folder, REPLACED))) {
       throw new UserError(`${folder} holds other files and no twoview run. Choose a new or empty folder.`);
     }
-    if (!force)
-      throw new UserError(`${folder} already holds a run. Choose another folder, or replace it with --force.`);
+    if (!force) throw holdsFinished(folder);
     for (const [name, content] of attachments ?? []) {
       const path = join(folder, name);
       if (fs.existsSync(path) && fs.readFileSync(path, "utf8") !== content) {
@@ -58,6 +62,10 @@ export function checkFolder(folder: string, { force = false, attachments }: Fold
   });
 }
 
+export function holdsFinished(folder: string): UserError {
+  return new UserError(`${folder} already holds a run. Choose another folder, or replace it with --force.`);
+}
+
 export function interrupted(folder: string): UserError {
   return new UserError(
     `The run in ${folder} is being replaced, or was when twoview stopped. If twoview is not running, ` +
@@ -65,21 +73,41 @@ export function interrupted(folder: string): UserError {
   );
 }
 
+/** The old result.json leaves first and the new one comes last, so a folder that has one is whole. */
+function isHalfExchanged(folder: string): boolean {
+  return fs.existsSync(join(folder, REPLACED)) && !fs.existsSync(join(folder, FILES.result));
+}
+
+/** Where a run's file is. If a kill came in the middle of replacing the run, that is the old run's file. */
+export function pathInRun(folder: string, name: string): string {
+  const replaced = join(folder, REPLACED, name);
+  return isHalfExchanged(folder) && fs.existsSync(replaced) ? replaced : join(folder, name);
+}
+
+/** Puts back the run that a killed process was replacing. The caller holds the folder's lock. */
+export function undoExchange(folder: string): void {
+  for (const name of Object.values(FILES)) {
+    const path = pathInRun(folder, name);
+    if (path !== join(folder, name)) fs.renameSync(path, join(folder, name));
+  }
+  fs.rmSync(join(folder, REPLACED), { recursive: true, force: true });
+}
+
 /**
- * Everything is written to a temporary folder first. A new run folder then appears in one rename. An existing one stays
- * in place, as it may be a mount point, a working directory or the home of other files, and only the run's files change.
+ * Everything is written to a temporary folder first. The run's own stays in place, as it may be a mount point, a
+ * working directory or the home of other files, and only the run's files change. The caller has claimed it.
  */
-export function writeFolder(folder: string, files: RunFiles, options: FolderOptions): void {
-  checkFolder(folder, options);
+export function writeFolder(folder: string, files: RunFiles, options: Pick<FolderOptions, "attachments">): void {
+  checkFolder(folder, { ...options, force: true });
   const contents = new Map<string, Content>(options.attachments);
+  // One that is there has just been found identical.
+  for (const name of contents.keys()) if (fs.existsSync(join(folder, name))) contents.delete(name);
   for (const [key, name] of Object.entries(FILES)) contents.set(name, files[key as keyof RunFiles]);
   onDisk(`write to ${folder}`, () => {
-    const exists = fs.existsSync(folder);
-    const staging = temporaryPath(exists ? folder : dirname(resolve(folder)));
+    const staging = temporaryPath(folder);
     try {
       for (const [name, content] of contents) writeDurably(join(staging, name), content);
-      if (exists) exchange(folder, staging, [...contents.keys()], options.force ?? false);
-      else fs.renameSync(staging, resolve(folder));
+      exchange(folder, staging, [...contents.keys()]);
     } finally {
       fs.rmSync(staging, { recursive: true, force: true });
     }
@@ -91,7 +119,7 @@ function writeDurably(path: string, content: Content): void {
   fs.writeFileSync(path, content, { flush: true });
 }
 
-function exchange(folder: string, staging: string, names: string[], force: boolean): void {
+function exchange(folder: string, staging: string, names: string[]): void {
   const replaced = join(folder, REPLACED);
   const moved: Array<[from: string, to: string]> = [];
   const move = (from: string, to: string): void => {
@@ -104,7 +132,7 @@ function exchange(folder: string, staging: string, names: string[], force: boole
     for (const name of names.toReversed()) {
       const path = join(folder, name);
       if (!fs.existsSync(path)) continue;
-      if (!force || fs.statSync(path).isDirectory()) throw new UserError(`${path} is in the way of the new run.`);
+      if (fs.statSync(path).isDirectory()) throw new UserError(`${path} is in the way of the new run.`);
       move(path, join(replaced, name));
     }
     for (const name of names) move(join(staging, name), join(folder, name));

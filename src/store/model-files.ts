@@ -6,17 +6,20 @@ import type { SavedModel } from "../evaluation/outcome.js";
 import { pack, unpack } from "./codec.js";
 import { FILES, type RunFiles } from "./folder.js";
 import { damaged, FORMAT, readRunFile, readRunJson } from "./saved-json.js";
+import { type Fingerprint, fingerprintSchema } from "./unfinished.js";
 
 /** The model keeps its own copy of the study, because study.yaml is there to be edited. */
 export interface ModelAndStudy {
   model: SavedModel;
   study: unknown;
+  fingerprint?: Fingerprint;
 }
 
-export function encodeModel({ model, study }: ModelAndStudy): Pick<RunFiles, "model" | "weights"> {
+export function encodeModel({ model, study, fingerprint }: ModelAndStudy): Pick<RunFiles, "model" | "weights"> {
   const { json, arrays } = pack(model);
   const weights = encodeSafetensors(new Map([...arrays].map(([name, data]) => [name, { dims: [data.length], data }])));
-  return { model: formatJson({ format: FORMAT, checksum: checksumOf(json, weights), study, model: json }), weights };
+  const checksum = checksumOf(json, weights);
+  return { model: formatJson({ format: FORMAT, checksum, fingerprint, study, model: json }), weights };
 }
 
 export function readModel(folder: string): ModelAndStudy {
@@ -27,6 +30,11 @@ export function readModel(folder: string): ModelAndStudy {
   }
   const arrays = new Map([...decodeSafetensors(weights)].map(([name, { data }]) => [name, data]));
   return { model: unpack({ json, arrays }) as SavedModel, study };
+}
+
+/** Only a run that was fitted into its folder has one. */
+export function readFingerprint(folder: string): Fingerprint | undefined {
+  return fingerprintSchema.safeParse(readRunJson(folder, FILES.model).fingerprint).data;
 }
 
 /** Over the JSON's values rather than its bytes, so that changed line endings do no harm. */

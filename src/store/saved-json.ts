@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { UserError } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
 import { onDisk } from "./disk.js";
-import { interrupted, REPLACED } from "./folder.js";
+import { pathInRun } from "./folder.js";
+import { isUnfinished } from "./unfinished.js";
 
 /** The newest layout of a run folder that this release reads, and the one that it writes. */
 export const FORMAT = 1;
@@ -13,12 +14,17 @@ export function damaged(path: string, fault: string): UserError {
 }
 
 export function readRunFile(folder: string, name: string): Buffer {
-  const path = join(folder, name);
+  const path = pathInRun(folder, name);
   return onDisk(`read ${path}`, () => {
     if (!existsSync(folder)) throw new UserError(`There is no run folder at ${folder}.`);
     if (!statSync(folder).isDirectory()) throw new UserError(`${folder} is a file. Name the run's folder instead.`);
-    if (existsSync(join(folder, REPLACED))) throw interrupted(folder);
+    if (!existsSync(path) && isUnfinished(folder)) {
+      throw new UserError(
+        `The run in ${folder} has not finished. If it was interrupted, repeat its command with --resume.`,
+      );
+    }
     if (!existsSync(path)) throw new UserError(`${folder} is not a complete twoview run: it has no ${name}.`);
+    if (!statSync(path).isFile()) throw damaged(path, "it is not a file");
     return readFileSync(path);
   });
 }

@@ -8,8 +8,12 @@ import { wrap } from "../terminal.js";
 
 export async function demoCommand(flags: RunFlags): Promise<void> {
   const { columns, options, truth } = demoCohort();
-  const { out, workers } = flags;
-  const study = checkOptions(studySchema, { cohort: columns, ...options, out, workers }, { nameOf: flagOf });
+  const { out, resume, workers, device } = flags;
+  const study = checkOptions(
+    studySchema,
+    { cohort: columns, ...options, out, resume, workers, device },
+    { nameOf: flagOf },
+  );
   const values = Object.values(columns) as Array<ArrayLike<string | number | null>>;
   const rows = Array.from(values[0], (_, row) => values.map((column) => column[row]));
   await runStudy(study, flags, {

@@ -1,8 +1,11 @@
+import { z } from "zod";
+import { checkOptions } from "../../run/options.js";
+import { runningShape } from "../../run/running.js";
 import { readStudyFile } from "../../run/study-file.js";
-import type { RunFlags } from "../flags.js";
+import { flagOf, type RunFlags } from "../flags.js";
 import { runStudy } from "../study-runner.js";
 
 export async function runCommand(file: string, flags: RunFlags): Promise<void> {
-  const study = readStudyFile(file);
-  await runStudy({ ...study, out: flags.out ?? study.out, workers: flags.workers ?? study.workers }, flags);
+  const overrides = checkOptions(z.object(runningShape), flags, { nameOf: flagOf });
+  await runStudy({ ...readStudyFile(file), ...overrides }, flags);
 }

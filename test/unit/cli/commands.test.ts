@@ -122,7 +122,7 @@ test("a closed pipe is no error", async () => {
   expect({ status, stderr }).toEqual({ status: 0, stderr: [] });
 });
 
-test.skipIf(process.platform === "win32")("Ctrl-C during a fit ends by that signal and leaves nothing", async () => {
+test.skipIf(process.platform === "win32")("Ctrl-C during a fit ends by that signal and leaves no result", async () => {
   const project = newProject(simulatedCohort(5000, 1));
   const child = spawn(process.execPath, [MAIN, ...AUDIT.split(" ")], { cwd: project });
   let stages = "";
@@ -131,5 +131,8 @@ test.skipIf(process.platform === "win32")("Ctrl-C during a fit ends by that sign
     if (stages.split("\n").length > 2) setTimeout(() => child.kill("SIGINT"), 300);
   });
   expect(await once(child, "exit")).toEqual([null, "SIGINT"]);
-  expect(readdirSync(project)).toEqual(["cohort.csv"]);
+  expect(twoview("report twoview-audit", project)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("repeat its command with --resume"),
+  });
 });

@@ -10,7 +10,7 @@ import { fitDual } from "../../../dist/methods/dual/fit.js";
 import { applyDual } from "../../../dist/methods/dual/model.js";
 import { featureRows } from "../../../dist/methods/encoders/row-source.js";
 import { readRun, saveRun } from "../../../dist/run/saved-run.js";
-import { loadRuntime } from "../../../dist/runtime/session.js";
+import { loadRuntime } from "../../../dist/runtime/load.js";
 import { twoview } from "../../command.js";
 import { simulatedCohort } from "../../simulated-cohort.js";
 import { temporaryFolders } from "../../temporary-folder.js";

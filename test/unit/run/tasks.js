@@ -2,7 +2,7 @@
 import { threadId } from "node:worker_threads";
 import { UserError } from "../../../dist/base/errors.js";
 import { Random } from "../../../dist/base/random.js";
-import { loadRuntime } from "../../../dist/runtime/session.js";
+import { loadRuntime } from "../../../dist/runtime/load.js";
 
 export async function draw(scale, { seed, progress }) {
   progress(0.5);

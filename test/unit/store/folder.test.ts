@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { UserError } from "../../../src/base/errors.js";
+import { withFolder } from "../../../src/store/claim.js";
 import { checkFolder, FILES, freeFolder, REPLACED, writeFolder } from "../../../src/store/folder.js";
 import { readRunJson } from "../../../src/store/saved-json.js";
 import { temporaryFolders } from "../../temporary-folder.js";
@@ -25,6 +26,8 @@ const oldRun = () => {
   writeFolder(folder, runFiles("old"), {});
   return folder;
 };
+const save = (folder, tag, force = false) =>
+  withFolder(folder, { force }, async () => writeFolder(folder, runFiles(tag), {}));
 const failAt = (method, failing) => {
   const real = fs[method];
   let calls = 0;
@@ -51,14 +54,14 @@ test("a run goes into a new, nested or empty folder, and leaves nothing else", (
   ]);
 });
 
-test("a run is replaced only by force, which keeps the user's files", () => {
+test("a run is replaced only by force, which keeps the user's files", async () => {
   const folder = oldRun();
   fs.writeFileSync(join(folder, "notes.txt"), "mine");
   fs.writeFileSync(join(folder, "model/card.md"), "mine too");
   const before = snapshot(folder);
-  expect(() => writeFolder(folder, runFiles("new"), {})).toThrow("--force");
+  await expect(save(folder, "new")).rejects.toThrow("--force");
   expect(snapshot(folder)).toEqual(before);
-  writeFolder(folder, runFiles("new"), { force: true });
+  await save(folder, "new", true);
   expect(JSON.stringify(snapshot(folder))).toBe(JSON.stringify(before).replaceAll('\\"old', '\\"new'));
 });
 
@@ -84,25 +87,41 @@ test.each([
   const before = snapshot(folder);
   for (let failing = 0; failing < calls; failing++) {
     failAt(method, failing);
-    const write = () => writeFolder(folder, runFiles("new"), { force: true });
+    const write = () => writeFolder(folder, runFiles("new"), {});
     expect(write).toThrow(new UserError(`Cannot write to ${folder}: no space left on device.`));
     vi.restoreAllMocks();
     expect(snapshot(folder)).toEqual(before);
   }
 });
 
-test("a failed first write leaves no folder", () => {
+test("a failed first write leaves no folder", async () => {
   const parent = newFolder();
   failAt("writeFileSync", 3);
-  expect(() => writeFolder(join(parent, "run"), runFiles("new"), {})).toThrow(UserError);
+  await expect(save(join(parent, "a/run"), "new")).rejects.toThrow(UserError);
   expect(fs.readdirSync(parent)).toEqual([]);
 });
 
-test("a replacement that was killed half-way is neither read nor written over", () => {
+test("a kill at any step of a replacement leaves one whole run, and the next claim tidies up", async () => {
   const folder = oldRun();
-  fs.mkdirSync(join(folder, REPLACED));
-  expect(() => readRunJson(folder, FILES.result)).toThrow("being replaced");
-  expect(() => checkFolder(folder, { force: true })).toThrow("being replaced");
+  const real = fs.renameSync;
+  const moments = [];
+  vi.spyOn(fs, "renameSync").mockImplementation((from, to) => {
+    real(from, to);
+    moments.push(newFolder());
+    fs.cpSync(folder, moments.at(-1), { recursive: true });
+  });
+  const before = snapshot(folder);
+  writeFolder(folder, runFiles("new"), {});
+  vi.restoreAllMocks();
+  expect(moments).toHaveLength(12);
+  for (const moment of moments) {
+    const isLast = moment === moments.at(-1);
+    expect(fs.existsSync(join(moment, REPLACED))).toBe(true);
+    for (const name of Object.values(FILES)) expect(readRunJson(moment, name).cohort).toBe(isLast ? "new" : "old");
+    await expect(save(moment, "third")).rejects.toThrow("already holds a run");
+    await withFolder(moment, { force: true }, async () => {});
+    expect(snapshot(moment)).toEqual(isLast ? snapshot(folder) : before);
+  }
 });
 
 test("default folders are numbered", () => {

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { auditSettingsSchema } from "../audit/settings.js";
+import { runAudit } from "../audit/workflow.js";
+import type { Controls, Progress } from "../base/context.js";
+import type { Cohort } from "../cohort/cohort.js";
+import { loadCohort } from "../cohort/load.js";
+import type { Outcome } from "../evaluation/outcome.js";
+import type { Executor } from "../evaluation/tasks.js";
+import { fuseSettingsSchema } from "../fuse/settings.js";
+import { runFuse } from "../fuse/workflow.js";
+import { heldOutTable } from "../store/predictions.js";
+import { showCases } from "./images/cases.js";
+import { type PoolOptions, withWorkers } from "./pool.js";
+import type { RunContents } from "./saved-run.js";
+import { cohortSpecOf, type Study } from "./study.js";
+import { recordOf } from "./study-paths.js";
+
+export async function readCohort(study: Study, { signal, onProgress }: Controls): Promise<Cohort> {
+  const stage = "Reading the cohort";
+  onProgress?.({ stage, done: 0 });
+  // Checking images has stages of its own, which an unfinished one would hide.
+  let reading = true;
+  const afterReading = (progress?: Progress): void => {
+    if (reading) onProgress?.({ stage, done: 1 });
+    reading = false;
+    if (progress) onProgress?.(progress);
+  };
+  const loaded = await loadCohort(cohortSpecOf(study), { signal, onProgress: afterReading });
+  afterReading();
+  return loaded;
+}
+
+/** From a cohort, with its images encoded, to all that a run folder holds. */
+export async function fitStudy(
+  study: Study,
+  cohort: Cohort,
+  { signal, onProgress, checkpoints }: Controls & Pick<PoolOptions, "checkpoints">,
+): Promise<RunContents> {
+  const recorded = recordOf(study);
+  const pool = { seed: study.seed, workers: study.workers, signal, onProgress, checkpoints };
+  const outcome = await withWorkers(pool, async (executor) => {
+    const outcome = await runWorkflow(study, cohort, executor);
+    outcome.result.cases = await showCases(study, cohort, outcome, executor);
+    return outcome;
+  });
+  const heldOut = heldOutTable(cohort, outcome);
+  // Through JSON, so that a fresh result equals a loaded one.
+  const result = JSON.parse(JSON.stringify({ ...outcome.result, title: study.title }));
+  return { result, model: outcome.model, study: recorded, heldOut: () => heldOut };
+}
+
+/** Only the settings go to the workers, not the data in a study. */
+function runWorkflow(study: Study, cohort: Cohort, executor: Executor): Promise<Outcome> {
+  return study.kind === "audit"
+    ? runAudit(cohort, z.object(auditSettingsSchema.shape).parse(study), executor)
+    : runFuse(cohort, fuseSettingsSchema.parse(study), executor);
+}
