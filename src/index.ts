@@ -31,4 +31,6 @@ export { type AuditOptions, audit } from "./run/audit.js";
 export { type FuseOptions, fuse } from "./run/fuse.js";
 export type { Prediction, PredictOptions } from "./run/predict.js";
 export { type HeldOutRow, loadRun, type Run } from "./run/run.js";
+export type { SegmentOptions } from "./run/segment/options.js";
+export { type Segmentation, segment } from "./run/segment.js";
 export type { Interval } from "./stats/interval.js";

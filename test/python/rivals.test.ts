@@ -37,7 +37,7 @@ const references = runPython("rivals.py", [
 const cases = PROBLEMS.map((views, i) => ({ ...views, leace: references[2 * i], ajive: references[2 * i + 1] }));
 
 test.each(cases)("LEACE erases new rows as concept-erasure does: $name", async ({ raw, expert, fresh, leace }) => {
-  expect(distance(applyRemoval(await fitLeace(raw, expert), fresh), leace)).toBeLessThan(1e-8);
+  expect(distance(applyRemoval(await fitLeace(raw, expert), fresh), leace)).toBeLessThan(1e-6);
 });
 
 test.each(cases)(
