@@ -15,10 +15,10 @@ const MOST_FEATURES = 16;
 const MOST_ROWS = 3000;
 /** Probes get rows of their own where half of the test rows are at least this many. */
 const LEAST_OWN_ROWS = 350;
-const LEAST_TEST_ROWS = 20;
+export const LEAST_TEST_ROWS = 20;
 
 /** Rows that the operator has seen hold no linear trace of what it removed, so other rows make the fairer probe. */
-function probeRows(cohort: Cohort, { train, test }: Split, seed: number): Split & { separate: boolean } {
+export function probeRows(cohort: Cohort, { train, test }: Split, seed: number): Split & { separate: boolean } {
   const random = new Random(seed);
   const sample = (rows: Int32Array): Int32Array => random.shuffle(rows.slice()).slice(0, MOST_ROWS).sort();
   if (test.length < 2 * LEAST_OWN_ROWS) return { train: sample(train), test, separate: false };

@@ -6,7 +6,7 @@ import { centre, columnMeans, covarianceOf, momentsOf } from "../../linalg/momen
 import { multiply } from "../../linalg/product.js";
 
 /** A direction with less than this share of the total variance is round-off, from which a probe would still read. */
-const NEGLIGIBLE_SHARE = 1e-8;
+export const NEGLIGIBLE_SHARE = 1e-8;
 /** 24 components have 300 products. */
 export const MOST_QUADRATIC_WIDTH = 24;
 

@@ -1,6 +1,137 @@
+import type { Comparison, Scored } from "../../evaluation/compare-result.js";
 import type { Result } from "../../evaluation/result.js";
+import { counted, decimal, listed, type NumberFormat, shortened } from "../format.js";
+import { type Content, type Html, html } from "../html.js";
 import type { Section } from "../page.js";
+import { intervalCell, table, twoLines } from "../table.js";
+import { type Numbered, tradeOffFigure } from "./compare-figure.js";
+import { contenderName, failureOf, methodOf, removedBy } from "./compare-wording.js";
+import { natsFormat, verdictOf } from "./gain.js";
 
-export function compareSection(_result: Result): Section | null {
-  return null;
+type Fit = Comparison["methods"][number];
+
+interface Shown {
+  numbered: Numbered[];
+  splits: number;
+  nats: NumberFormat;
+}
+
+const absent = (text: string): Html => html`<span class="absent">${text}</span>`;
+const area = (auroc: Scored["auroc"]): string => (auroc ? decimal(auroc.estimate) : "not defined");
+
+function labelOf(fit: Fit, { numbered }: Shown): string {
+  const number = numbered.find((other) => other.fit === fit)?.number;
+  return `${number ? `${number}. ` : ""}${contenderName(fit)}${methodOf(fit).paired ? " †" : ""}`;
+}
+
+function cellsOf(fit: Scored, { splits, nats }: Shown): Content[] {
+  const { leakage, headAuroc, overSccr } = fit;
+  return [
+    intervalCell(fit.gain, nats),
+    overSccr ? intervalCell(overSccr, nats) : absent("reference"),
+    twoLines(area(fit.auroc), headAuroc !== undefined && `own head ${area(headAuroc)}`),
+    leakage ? twoLines(decimal(leakage.linear, 2), `any probe ${decimal(leakage.nonlinear, 2)}`) : absent("not probed"),
+    removedBy(fit, splits) || absent("no rank"),
+  ];
+}
+
+function methodTable(caption: string, fits: Fit[], shown: Shown, notes: string[]): Html | false {
+  const reasons = fits.flatMap((fit) => (fit.status === "scored" ? [] : [fit.reason]));
+  const explained = [...new Set(reasons)].map((reason) => {
+    const names = fits.filter((fit) => fit.status !== "scored" && fit.reason === reason).map(contenderName);
+    return `${names.join("; ")}: not scored. ${reason}`;
+  });
+  const paired = fits.some((fit) => methodOf(fit).paired)
+    ? ["† A new case’s residual needs its expert view, and may inherit from it."]
+    : [];
+  return (
+    fits.length > 0 &&
+    table({
+      caption,
+      columns: ["Method", "Gain (nats)", "Over SCCR", "AUROC", "Linear leakage", "Directions removed"],
+      rows: fits.map((fit) => [
+        labelOf(fit, shown),
+        ...(fit.status === "scored"
+          ? cellsOf(fit, shown)
+          : [absent(failureOf(fit, shown.splits)), ...Array(4).fill(absent("–"))]),
+      ]),
+      notes: [...notes, ...paired, ...explained],
+    })
+  );
+}
+
+function externalTables(shown: Shown): Html[] {
+  const { numbered, nats } = shown;
+  return numbered[0].fit.external.map(({ name }, index) =>
+    table({
+      caption: `At ${shortened(name)}, which no method saw`,
+      columns: ["Method", "Gain (nats)"],
+      rows: numbered.map(({ fit }) => {
+        const { gain } = fit.external[index];
+        return [labelOf(fit, shown), gain ? intervalCell(gain, nats) : absent("no fit")];
+      }),
+    }),
+  );
+}
+
+/** Which rivals on the same embeddings differ from SCCR by more than the paired interval. */
+function finding(operators: Fit[]): string {
+  const rivals = operators.filter((fit): fit is Scored => fit.status === "scored" && fit.overSccr !== null);
+  const names = (differs: (fit: Scored) => boolean): string[] =>
+    rivals.filter(differs).map((fit) => contenderName(fit).replace(/, (.*)/, " ($1)"));
+  const more = names(({ overSccr }) => (overSccr?.low ?? 0) > 0);
+  const less = names(({ overSccr }) => (overSccr?.high ?? 0) < 0);
+  if (more.length + less.length === 0) return "On the same embeddings, no method’s gain differs clearly from SCCR’s.";
+  const clauses = [more.length > 0 && `higher for ${listed(more)}`, less.length > 0 && `lower for ${listed(less)}`];
+  return `On the same embeddings, the gain is ${clauses.filter(Boolean).join(", and ")} than for SCCR.`;
+}
+
+/** `--compare`: what each removal method keeps of the gain, and lets through of the expert view. */
+export function compareSection(result: Result): Section | null {
+  const { comparison, mode } = result;
+  if (!comparison) return null;
+  const { methods, probed } = comparison;
+  const main = methods.filter(({ rank }) => rank === undefined);
+  const numbered = main.filter((fit) => fit.status === "scored").map((fit, i) => ({ fit, number: i + 1 }));
+  const shown = { numbered, splits: result.splits.parts.length, nats: natsFormat(verdictOf(result)) };
+  const operators = main.filter((fit) => !methodOf(fit).network);
+  const has = (method: string): boolean => operators.some((fit) => fit.method === method);
+
+  const targets =
+    probed &&
+    `the expert view’s ${counted(probed.targets, probed.components ? "leading principal component" : "feature")}`;
+  const leakage = targets
+    ? `Leakage is the mean R² with which a probe reads ${targets} back from it, in the first internal split.`
+    : "There are too few held-out rows to probe for leakage.";
+  const figures =
+    probed &&
+    html`<div class="pair">${(["linear", "nonlinear"] as const).map((probe) => tradeOffFigure(numbered, probe, shown.nats))}</div>`;
+  const operatorNotes = [
+    mode === "end-to-end" &&
+      "The embeddings are the codes of a network trained without removal, so SCCR’s gain here is not the audit’s own.",
+    has("top-cca") && "Top-q CCA removes as many directions as SCCR did, so it is a control that should agree with it.",
+    has("ols") && "OLS has SCCR’s ridge, so it shrinks an exact copy of an expert feature without erasing it.",
+    (has("jive") || has("ajive")) &&
+      "JIVE and AJIVE keep only a few leading components of the raw view, which by itself can cost gain.",
+    ...comparison.notes,
+  ].filter((note) => typeof note === "string");
+  const body = html`<p>Each method keeps some part of the raw view. Its gain is the held-out log loss that the same learners save when that
+part is added to the expert view. ${leakage}</p>
+<p><b>${finding(operators)}</b> These intervals are not corrected for the number of methods, and the verdict rests on none of them.</p>
+${figures}
+${methodTable("Operators on the same frozen embeddings", operators, shown, operatorNotes)}
+${methodTable(
+  "Networks that learn their own codes",
+  main.filter((fit) => methodOf(fit).network),
+  shown,
+  ["Here “Over SCCR” is against SCCR end to end. The networks share their recipe but not their size or loss."],
+)}
+${methodTable(
+  "Sensitivity to the rank",
+  methods.filter(({ rank }) => rank !== undefined),
+  shown,
+  ["Ranks above what the views allow are left out."],
+)}
+${numbered[0].fit.external.length > 0 && html`<div class="pair">${externalTables(shown)}</div>`}`;
+  return { id: "compare", title: "Other ways to remove the expert view", body };
 }

@@ -16,6 +16,7 @@ export interface JiveOptions {
   maxIterations?: number;
 }
 
+export const JIVE_ITERATIONS = 2000;
 const TOLERANCE = 1e-8;
 /** Every step decomposes both views, so only so many components of each take part, or as many as the ranks need. */
 const COMPONENTS = 32;
@@ -34,7 +35,7 @@ function leadingAxes(matrix: Matrix, count: number): Matrix {
  * individual part. The steps read the data only through XᵀX, so a square root of that stands in for the rows.
  */
 export const jive: Rival<JiveOptions> = async (views, options, context) => {
-  const { jointRank, maxIterations = 2000 } = options;
+  const { jointRank, maxIterations = JIVE_ITERATIONS } = options;
   const most = viewRanks(views);
   checkCount("jointRank", jointRank, 0, Math.min(...most));
   checkCount("maxIterations", maxIterations, 1);
