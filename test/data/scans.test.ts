@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { expect, test, vi } from "vitest";
 import { readScan } from "../../src/cohort/images/open.js";
 import { readSlices } from "../../src/cohort/images/slices.js";
+import { examine } from "../../src/cohort/images/survey.js";
 import { loadCohort } from "../../src/cohort/load.js";
 import { twoview } from "../command.js";
 import { temporaryFolders } from "../temporary-folder.js";
@@ -10,14 +11,25 @@ import { loadView } from "../unit/cohort/images-support.js";
 
 const DATA = resolve("../shared/data");
 const newFolder = temporaryFolders();
-const TWINS = [
-  ["STS_008", "MR_T1"],
-  ["STS_008", "PET"],
-  ["STS_019", "CT"],
-];
+const scansIn = (format) =>
+  readdirSync(`${DATA}/scans/${format}`).flatMap((patient) =>
+    readdirSync(`${DATA}/scans/${format}/${patient}`).map((name) => [patient, name]),
+  );
+const TWINS = scansIn("dicom");
+const VOLUMES = scansIn("nifti")
+  .filter(([, name]) => name.includes("_image"))
+  .map(([patient, name]) => [patient, name.split("_image")[0]]);
 const series = (patient, scan) => `${DATA}/scans/dicom/${patient}/${scan}/image`;
 const volume = (patient, scan, part = "image") => `${DATA}/scans/nifti/${patient}/${scan}_${part}.nii.gz`;
 const furthest = (a, b) => a.reduce((most, value, at) => Math.max(most, Math.abs(value - b[at])), 0);
+
+test("every scan is found", () => expect([TWINS.length, VOLUMES.length]).toEqual([3, 7]));
+
+test.each(VOLUMES)("%s %s lies on the grid of its mask, and is told from CT", async (...name) => {
+  const files = { image: volume(...name), mask: volume(...name, "mask") };
+  const finding = await examine("", files, { region: "lesion", slices: 4 });
+  expect(finding).toMatchObject({ resampled: false, measured: true, ct: name[1] === "CT", files: { slices: 4 } });
+});
 
 test.each(TWINS)("the DICOM series of %s %s equals its NIfTI twin", async (...name) => {
   const [scan, twin] = [await readScan(series(...name)), await readScan(volume(...name))];
@@ -59,8 +71,8 @@ test("--dry-run writes a contact sheet and no run", () => {
   expect(readFileSync(resolve(folder, "twoview-contact-sheet.html"), "utf8").match(/<figure/g)).toHaveLength(60);
 });
 
-test("contours are refused with a way forward", async () => {
-  await expect(readScan(`${DATA}/scans/dicom/STS_019/CT/mask`)).rejects.toThrow(/RTSTRUCT.*NIfTI mask/);
+test.each(TWINS)("the contours of %s %s are refused with a way forward", async (patient, scan) => {
+  await expect(readScan(`${DATA}/scans/dicom/${patient}/${scan}/mask`)).rejects.toThrow(/RTSTRUCT.*NIfTI mask/);
 });
 
 test("the breast cohort loads as a mask and a lesion", async () => {

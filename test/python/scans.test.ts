@@ -1,7 +1,8 @@
-import { readdirSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { readdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { readScan } from "../../src/cohort/images/open.js";
+import { encodeMask } from "../../src/cohort/images/write.js";
 import { temporaryFolders } from "../temporary-folder.js";
 import { runPython } from "./python.js";
 
@@ -18,14 +19,22 @@ const REFUSED = {
 const COPIES = { "MR_small_jp2klossless.dcm": "MR_small.dcm", "MR_small_jpeg_ls_lossless.dcm": "MR_small.dcm" };
 
 const paths = readdirSync(FORMATS, { recursive: true })
-  .filter((name) => /\.(nii|gz|hdr|dcm)$/.test(name))
+  .filter((name) => dirname(name) !== "." && !/COPYING|LICENSE|README/.test(name))
   .map((name) => resolve(FORMATS, name));
 const newFolder = temporaryFolders();
 let references: Record<string, { shape: number[]; values: number[]; affine?: number[][] }>;
 
-beforeAll(() => {
+/** A mask as `segment` writes it, on the grid of an oblique volume. */
+let drawn: { path: string; scan: object };
+
+beforeAll(async () => {
+  const grid = await readScan(resolve(FORMATS, "nibabel/reoriented_anat_moved.nii"));
+  const affine = grid.affine.map(([x, y, z]) => [0.8 * x - 0.6 * y, 0.6 * x + 0.8 * y, z]);
+  const scan = { ...grid, affine, values: Uint8Array.from(grid.values, (value) => value > 9000) };
+  drawn = { path: resolve(newFolder(), "mask.nii.gz"), scan };
+  writeFileSync(drawn.path, (await encodeMask(scan, scan.values)).bytes);
   const readable = paths.filter((path) => !(basename(path) in REFUSED || basename(path) in COPIES));
-  references = runPython("scans.py", { paths: readable, folder: newFolder() });
+  references = runPython("scans.py", { paths: [...readable, drawn.path], folder: newFolder() });
 }, 120_000);
 
 const furthest = (actual, expected) =>
@@ -47,7 +56,13 @@ test.each(paths.map((path) => [basename(path), path]))("%s reads as in Python, o
 });
 
 test("NIfTI-1 and NIfTI-2 read as in nibabel, in each type, byte order and form", async () => {
-  const written = Object.keys(references).filter((path) => !paths.includes(path));
+  const written = Object.keys(references).filter((path) => !paths.includes(path) && path !== drawn.path);
   expect(written).toHaveLength(36);
   for (const path of written) await expectSame(path, references[path]);
+});
+
+test("nibabel reads a written mask with its voxels and position", () => {
+  const { shape, values, affine } = references[drawn.path];
+  expect([shape, values, new Set(values).size]).toEqual([drawn.scan.shape, [...drawn.scan.values], 2]);
+  expect(furthest(drawn.scan.affine.flat(), affine.flat())).toBeLessThan(1e-5);
 });
