@@ -12,6 +12,7 @@ import { residualFeatures, type SccrOperator } from "../methods/removal/operator
 import { FUSION_STEPS } from "./fusion-steps.js";
 import { applyCnnStep } from "./learned-images.js";
 import type { Details, PipelineStep, SavedModel } from "./outcome.js";
+import { applyTunedStep, type TunedStep } from "./tuned-images.js";
 
 const VIEW = "view:";
 
@@ -37,6 +38,7 @@ const STEP_KINDS = new Map<string, StepKind>([
   ["events-view", viewStep],
   ["image-view", viewStep],
   ["cnn-features", { version: 1, apply: applyCnnStep }],
+  ["tuned-encoder", { version: 1, apply: (step: TunedStep, inputs: [Features, View]) => applyTunedStep(step, inputs) }],
   ["dual", { version: 1, apply: applyDualStep }],
   ["sccr", { version: 1, apply: (step: SccrOperator, [raw]: [Features]) => residualFeatures(step, raw) }],
   [
@@ -63,6 +65,11 @@ export function checkSteps({ steps }: SavedModel): void {
 /** The step that turns the view of a role into features. */
 export function viewPipelineStep(role: string, step: ViewTransform): PipelineStep {
   return { step, inputs: [viewOf(role)], output: featuresOf(role) };
+}
+
+/** The step that embeds the images of a role anew, for the networks that its encoder was tuned for. */
+export function tunedPipelineStep(role: string, step: TunedStep, owner: string): PipelineStep {
+  return { step, inputs: [featuresOf(role), viewOf(role)], output: `tuned:${role}:${owner}` };
 }
 
 /** The name under which steps read a view as it was loaded. */

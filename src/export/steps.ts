@@ -51,6 +51,7 @@ export const EXPORTERS = new Map<string, Exporter | string>([
   ["fallback", exportFallback],
   ["events-view", "it reads an events view, and an ONNX file cannot summarise a long table of events"],
   ["image-view", "it reads a view of images, and an ONNX file cannot decode and crop them"],
+  ["tuned-encoder", "its fine-tuned encoder reads images, and an ONNX file cannot decode and crop them"],
   ["sccr", FROZEN_MODE],
   ["ensemble", FROZEN_MODE],
 ]);

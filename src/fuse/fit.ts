@@ -10,7 +10,7 @@ import type { Matrix } from "../linalg/matrix.js";
 import { type Construction, diagnoseFusion, hasGate } from "../methods/fusion/index.js";
 import { ABLATED, type FuseSettings, type Variant } from "./settings.js";
 import { modelSteps } from "./steps.js";
-import { completeRows, sourcesOf, type Trained, trainVariants } from "./training.js";
+import { completeRows, type Trained, trainVariants, tunedSourcesOf } from "./training.js";
 
 /** The baseline of the paired differences. It is scored, but not saved. */
 export const BEST_SINGLE = "best-single";
@@ -45,7 +45,7 @@ export interface Fit {
 /** Fits every variant on the training rows, and predicts each set of test rows through the same steps as `predict`. */
 export async function fitSplit(input: FitInput, context: TaskContext): Promise<Fit> {
   const { cohort, rows, variants, selection, purpose } = input;
-  const trained = await trainVariants(input, context);
+  const trained = await trainVariants({ ...input, fineTune: true }, context);
   const prior = tally(pick(cohort.labels, rows), cohort.classes.length).map((count) => count / rows.length);
   const steps = modelSteps(trained, { selected: selection.members, [BEST_SINGLE]: [selection.bestSingle] }, prior);
   const names = ["selected", ...variants.map(({ name }) => name), BEST_SINGLE];
@@ -69,7 +69,7 @@ export async function fitSplit(input: FitInput, context: TaskContext): Promise<F
 /** The diagnostics treat rows as independent, so they get one of each patient. */
 async function diagnose(
   cohort: Cohort,
-  { transforms, networks }: Trained,
+  trained: Trained,
   names: string[],
   test: Int32Array,
   context: TaskContext,
@@ -77,10 +77,10 @@ async function diagnose(
   const rowOfPatient = new Map(Array.from(completeRows(cohort, test), (row) => [cohort.patients[row], row]));
   const rows = Int32Array.from(rowOfPatient.values()).sort();
   if (rows.length < FEWEST_TO_DIAGNOSE) return {};
-  const cases = { ...sourcesOf(cohort, transforms, rows), labels: pick(cohort.labels, rows) };
+  const cases = { ...(await tunedSourcesOf(cohort, trained, rows, context)), labels: pick(cohort.labels, rows) };
   const constructions: Tested["constructions"] = {};
   for (const name of names)
-    constructions[name] = await diagnoseFusion(networks[name], cases, range(rows.length), context);
+    constructions[name] = await diagnoseFusion(trained.networks[name], cases, range(rows.length), context);
   return constructions;
 }
 

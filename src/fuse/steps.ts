@@ -1,10 +1,10 @@
 import type { Step } from "../base/context.js";
 import type { DetailsStep, FallbackStep } from "../evaluation/fusion-steps.js";
 import type { PipelineStep } from "../evaluation/outcome.js";
-import { detailsOf, featuresOf, viewOf, viewPipelineStep } from "../evaluation/pipeline.js";
+import { detailsOf, featuresOf, tunedPipelineStep, viewOf, viewPipelineStep } from "../evaluation/pipeline.js";
 import { fusionMethod, hasGate, type Side } from "../methods/fusion/index.js";
 import { SIDES } from "../methods/fusion/method.js";
-import type { Trained } from "./training.js";
+import { readsTuned, type Trained } from "./training.js";
 
 /** A model without a gate of its own shows this one's, which still says how well a case's sources agree. */
 const USUAL_GATE = "acc-crl";
@@ -18,14 +18,16 @@ const plain = (type: string): Step => ({ type, version: 1 });
  * own network, and one with nothing to read gets `prior`. Only "first" and "second" keep to their own source.
  */
 export function modelSteps(
-  { transforms, networks }: Trained,
+  { transforms, encoders, networks }: Trained,
   averages: Record<string, string[]>,
   prior: number[],
 ): PipelineStep[] {
   const readBy = (names: string[]): Side[] =>
     SIDES.filter((side) => names.some((name) => fusionMethod(networks[name].method).reads.includes(side)));
+  const tuned = new Map(Object.entries(encoders).map(([side, step]) => [side, tunedPipelineStep(side, step, "all")]));
   const steps: PipelineStep[] = [
     ...SIDES.map((side) => viewPipelineStep(side, transforms[side])),
+    ...tuned.values(),
     ...[...SIDES.map((side) => [side]), SIDES].map((sides) => ({
       step: plain("presence"),
       inputs: sides.map(viewOf),
@@ -33,7 +35,7 @@ export function modelSteps(
     })),
     ...Object.entries(networks).map(([name, step]) => ({
       step,
-      inputs: readBy([name]).map(featuresOf),
+      inputs: readBy([name]).map((side) => (readsTuned(step.method) && tuned.get(side)?.output) || featuresOf(side)),
       output: networkOf(name),
     })),
     ...Object.entries(averages).map(([name, members]) => ({

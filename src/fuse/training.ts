@@ -1,4 +1,5 @@
 import { pick, range } from "../base/arrays.js";
+import type { FitContext } from "../base/context.js";
 import type { Warning } from "../base/errors.js";
 import { deriveSeed } from "../base/random.js";
 import type { CategoricalColumn, Cohort } from "../cohort/cohort.js";
@@ -7,8 +8,11 @@ import { applyView, fitView, presentIn, type ViewTransform } from "../cohort/tra
 import { presentInAll, sourceOf } from "../evaluation/fusion-steps.js";
 import { encoderChoice } from "../evaluation/settings.js";
 import type { TaskContext } from "../evaluation/tasks.js";
+import { isTunable } from "../evaluation/trunk-maps.js";
+import { featuresThrough, fitTuning, type TunedStep } from "../evaluation/tuned-images.js";
 import { holdOut } from "../evaluation/validation.js";
 import {
+  type FusionFit,
   type FusionModel,
   type FusionProblem,
   fitFusion,
@@ -17,13 +21,21 @@ import {
   type Sources,
 } from "../methods/fusion/index.js";
 import { SIDES } from "../methods/fusion/method.js";
+import type { Trainer } from "../nn/index.js";
 import type { FuseSettings, Variant } from "./settings.js";
 
 /** With fewer patients of a class, none can be spared to choose a checkpoint. */
 const FEWEST_TO_VALIDATE = 7;
 
+/** The method through which encoders are fine-tuned. */
+const TUNED_THROUGH = "acc-crl";
+/** About the share of a fit's time that fine-tuning takes. */
+const TUNING_SHARE = 0.9;
+
 export interface Trained {
   transforms: Record<Side, ViewTransform>;
+  /** By side, the encoders that were fine-tuned. */
+  encoders: Record<string, TunedStep>;
   networks: Record<string, FusionModel>;
   warnings: Warning[];
 }
@@ -47,9 +59,32 @@ export function sourcesOf({ views }: Cohort, transforms: Trained["transforms"], 
   return bySide((side) => sourceOf(applyView(transforms[side], views[side], rows)));
 }
 
+/** The same through the fine-tuned encoders. */
+export async function tunedSourcesOf(
+  { views }: Cohort,
+  { transforms, encoders }: Trained,
+  rows: Int32Array,
+  context: FitContext,
+): Promise<Sources> {
+  const sources = {} as Sources;
+  for (const side of SIDES) {
+    const features = applyView(transforms[side], views[side], rows);
+    sources[side] = sourceOf(await featuresThrough(encoders[side], features, views[side], context));
+  }
+  return sources;
+}
+
+/**
+ * A method that solves for its weights chooses its penalty on the training rows, whose labels a fine-tuned encoder has
+ * seen, so it keeps the pretrained embeddings.
+ */
+export function readsTuned(method: string): boolean {
+  return !fusionMethod(method).solve;
+}
+
 /**
  * Fits the preprocessing and each variant on `rows`. All share their validation patients, encoders and budget, and each
- * learns from the rows that have the sources it reads.
+ * learns from the rows that have the sources it reads. With `fineTune`, the views that can be are first fine-tuned.
  */
 export async function trainVariants(
   {
@@ -57,7 +92,8 @@ export async function trainVariants(
     rows,
     variants,
     settings,
-  }: { cohort: Cohort; rows: Int32Array; variants: Variant[]; settings: FuseSettings },
+    fineTune,
+  }: { cohort: Cohort; rows: Int32Array; variants: Variant[]; settings: FuseSettings; fineTune?: boolean },
   context: TaskContext,
 ): Promise<Trained> {
   const present = bySide((side) => presentIn(cohort.views[side], rows));
@@ -80,22 +116,35 @@ export async function trainVariants(
     budget: { epochs, batchSize, learningRate, weightDecay, patience, balance: oversample },
   };
 
-  const trained: Trained = { transforms, networks: {}, warnings: [] };
-  for (const [index, { name, method, settings: own }] of variants.entries()) {
+  const fit = (
+    { method, settings: own }: Omit<Variant, "name">,
+    sources: Partial<Sources>,
+    progress: (done: number) => void,
+    trainer?: Trainer,
+  ): Promise<FusionFit> => {
     const { reads } = fusionMethod(method);
     const usable = range(rows.length).filter((i) => SIDES.every((side) => present[side][i] || !reads.includes(side)));
     const [training, validation] = [-1, 0].map((fold) => usable.filter((i) => folds[i] === fold));
     // Seeded by method, so that an ablation starts where the full model does, and no method depends on the others.
-    const { model, warnings } = await fitFusion(
-      method,
-      { ...shared, training, validation, settings: own },
-      {
-        seed: deriveSeed(context.seed, method),
-        check: context.check,
-        progress: (done) => context.progress((index + done) / variants.length),
-      },
+    const seeded = { ...context, seed: deriveSeed(context.seed, method), progress };
+    return fitFusion(method, { ...shared, ...sources, training, validation, settings: own }, seeded, trainer);
+  };
+
+  const through = { method: TUNED_THROUGH, settings: settings.methods?.[TUNED_THROUGH] };
+  const tuned =
+    fineTune && SIDES.some((side) => isTunable(cohort.views[side]))
+      ? await fitTuning({ views: bySide((side) => cohort.views[side]), rows, batchSize }, context, (sources, trainer) =>
+          fit(through, sources, (done) => context.progress(TUNING_SHARE * done), trainer),
+        )
+      : undefined;
+  const spent = tuned ? TUNING_SHARE : 0;
+  const trained: Trained = { transforms, encoders: tuned?.steps ?? {}, networks: {}, warnings: [] };
+  for (const [index, variant] of variants.entries()) {
+    const sources = tuned && readsTuned(variant.method) ? tuned.sources : {};
+    const { model, warnings } = await fit(variant, sources, (done) =>
+      context.progress(spent + ((1 - spent) * (index + done)) / variants.length),
     );
-    trained.networks[name] = model;
+    trained.networks[variant.name] = model;
     trained.warnings.push(...warnings);
   }
   return trained;

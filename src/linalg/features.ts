@@ -19,6 +19,8 @@ export interface Features {
   minus?: { scores: Matrix; loadings: Matrix };
   /** Images that a network reads in place of the columns, which are then only a summary of them. */
   pixels?: Pixels;
+  /** Of a view of images: its row behind each row here, for an encoder that reads the images again. −1 is no image. */
+  imageRows?: Int32Array;
 }
 
 /** Images of planes × size × size bytes each, shared between all the sets of rows that use them. */

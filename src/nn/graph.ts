@@ -20,6 +20,8 @@ export interface Operation<Settings = unknown> {
   emit?(onnx: Emitter, inputs: string[], node: Value<Settings>): string;
   /** The gradient for each input, given the result's; null for none. Absent where the result counts as constant. */
   gradient?(upstream: Value, node: Value<Settings>): Array<Value | null>;
+  /** It only moves numbers about, so a `Tape` computes it again rather than keep it. */
+  rearranges?: boolean;
 }
 
 export interface Builder<Settings> {

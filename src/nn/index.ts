@@ -6,6 +6,7 @@ export type { Value } from "./graph.js";
 export { exportGraph, type InferOptions, type Predictor, predictor } from "./inference.js";
 export { hsic, normalisedHsic } from "./kernel-dependence.js";
 export { attention, type BlockOptions, feedForward, transformerBlock } from "./layers/attention.js";
+export * as channelsLast from "./layers/channels-last.js";
 export { averagePool, convolution, flattenMaps, globalAveragePool, maxPool, toMaps } from "./layers/convolution.js";
 export { dense, dropout, embedding } from "./layers/dense.js";
 export { groupNorm, layerNorm, standardize } from "./layers/normalization.js";
@@ -58,4 +59,13 @@ export { type Probe, probe } from "./probe.js";
 export { constantRate, cosineRate, type Schedule } from "./schedules.js";
 export { type Network, Scope } from "./scope.js";
 export { BATCH, type Shape } from "./shape.js";
-export { type StepInfo, type Trained, type TrainOptions, train, type Validation } from "./train.js";
+export { type Recording, Tape } from "./tape.js";
+export {
+  type Feeder,
+  type StepInfo,
+  type Trained,
+  type Trainer,
+  type TrainOptions,
+  train,
+  type Validation,
+} from "./train.js";

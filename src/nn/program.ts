@@ -8,8 +8,18 @@ import { checkLength } from "./parameters.js";
 import { dimensions, entries } from "./shape.js";
 import { planStages, type Stage } from "./stages.js";
 
-/** Computes a program's targets for one batch. `supply` gives the numbers of each source. */
-export type Run = (rows: number, supply: (source: Source) => Float32Array | undefined) => Promise<Float32Array[]>;
+/** Computes a program's targets for one batch. `supply` gives the numbers of each source, and `given` those of the rest. */
+export type Run = (
+  rows: number,
+  supply: (source: Source) => Float32Array | undefined,
+  given?: Iterable<[Value, Float32Array]>,
+) => Promise<Float32Array[]>;
+
+/** A program that holds the runtime's sessions. */
+export interface OpenProgram {
+  run: Run;
+  close(): Promise<void>;
+}
 
 /** Some values of a graph, compiled. */
 export class Program {
@@ -18,10 +28,14 @@ export class Program {
   private readonly values: Value[];
   private readonly stages: Array<Stage & { file: ModelFile | null }>;
 
-  constructor(private readonly targets: Value[]) {
-    this.values = ancestors(targets);
+  /** What is `given` was computed elsewhere, and comes with each run. */
+  constructor(
+    private readonly targets: Value[],
+    given: ReadonlySet<Value> = new Set(),
+  ) {
+    this.values = ancestors(targets, (value) => given.has(value));
     this.sources = this.values.filter(source.made);
-    this.stages = planStages(targets).map((stage) => ({
+    this.stages = planStages(targets, given).map((stage) => ({
       ...stage,
       file: stage.outputs.length > 0 ? modelFile(encodeModel(stage.graph)) : null,
     }));
@@ -34,22 +48,36 @@ export class Program {
 
   /** Holds the runtime's sessions for as long as `work` takes. */
   async use<Result>(work: (run: Run) => Promise<Result>, threads = 1): Promise<Result> {
-    const loans: Array<Loan | null> = [];
-    let mostRows = 0;
+    const { run, close } = await this.open(threads);
     try {
-      for (const { file } of this.stages) loans.push(file && (await borrowSession(file, threads)));
-      return await work((rows, supply) => {
-        mostRows = Math.max(mostRows, rows);
-        return this.run(loans, rows, supply);
-      });
+      return await work(run);
     } finally {
-      const bytes = 4 * this.values.reduce((total, { shape }) => total + entries(shape, mostRows), 0);
-      for (const loan of loans) await loan?.giveBack(bytes / loans.length);
+      await close();
     }
   }
 
-  private async run(loans: Array<Loan | null>, ...[rows, supply]: Parameters<Run>): Promise<Float32Array[]> {
-    const known = new Map<Value, Float32Array>();
+  async open(threads = 1): Promise<OpenProgram> {
+    const loans: Array<Loan | null> = [];
+    let mostRows = 0;
+    const close = async (): Promise<void> => {
+      const bytes = 4 * this.values.reduce((total, { shape }) => total + entries(shape, mostRows), 0);
+      for (const loan of loans) await loan?.giveBack(bytes / loans.length);
+    };
+    try {
+      for (const { file } of this.stages) loans.push(file && (await borrowSession(file, threads)));
+    } catch (error) {
+      await close();
+      throw error;
+    }
+    const run: Run = (rows, supply, given) => {
+      mostRows = Math.max(mostRows, rows);
+      return this.run(loans, rows, supply, given);
+    };
+    return { run, close };
+  }
+
+  private async run(loans: Array<Loan | null>, ...[rows, supply, given]: Parameters<Run>): Promise<Float32Array[]> {
+    const known = new Map<Value, Float32Array>(given);
     const read = (value: Value): Float32Array => known.get(value) as Float32Array;
     const matrixOf = (value: Value): Matrix => ({ rows, cols: value.shape[1], data: new Float64Array(read(value)) });
     for (const value of this.sources) {

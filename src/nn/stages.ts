@@ -18,10 +18,10 @@ export function isHostCall(value: Value): boolean {
 }
 
 /** Cuts a graph at its host operations. Each value is computed once, in the first stage that needs it, and passed on. */
-export function planStages(targets: Value[]): Stage[] {
-  const all = ancestors(targets);
+export function planStages(targets: Value[], given: ReadonlySet<Value> = new Set()): Stage[] {
+  const all = ancestors(targets, (value) => given.has(value));
   const calls = all.filter(isHostCall);
-  const available = new Set(all.filter((value) => !value.operation.emit));
+  const available = new Set(all.filter((value) => !value.operation.emit || given.has(value)));
   const batched = all.find((value) => source.made(value) && isBatched(value.shape));
 
   const parts = [...calls.map((call) => call.inputs), targets].map((wanted) => {

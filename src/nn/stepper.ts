@@ -18,6 +18,8 @@ export interface StepperOptions extends OptimizerOptions {
   initial?: Weights;
   /** Outputs to read back from every step, besides the loss. */
   watch?: string[];
+  /** Its inputs' gradients are read back too, under the inputs' names. */
+  feeder?: { inputs: string[] };
 }
 
 /** A network's training step (forward pass, backward pass and update) and the state that it changes. */
@@ -64,8 +66,12 @@ export class Stepper {
       if (settings.decays) decaying = end;
     }
     this.optimizer = new AdamW(flat, decaying, options);
-    const gradient = concat(gradients(outputs.loss, trained).map((part) => reshape(part, [entries(part.shape)])));
-    this.program = new Program([...this.watched.map((name) => outputs[name]), ...this.optimizer.update(gradient)]);
+    const fed = scope.sources().filter(({ settings }) => options.feeder?.inputs.includes(settings.name));
+    const parts = gradients(outputs.loss, [...fed, ...trained]);
+    const readBack = [...this.watched.map((name) => outputs[name]), ...parts.splice(0, fed.length)];
+    this.watched.push(...fed.map(({ settings }) => settings.name));
+    const gradient = concat(parts.map((part) => reshape(part, [entries(part.shape)])));
+    this.program = new Program([...readBack, ...this.optimizer.update(gradient)]);
   }
 
   /** One update. Returns the loss and the watched outputs, as they were before it. */

@@ -23,6 +23,17 @@ export interface StepInfo {
 /** A loss, lower being better, alone or with more weights to keep in the checkpoint, such as a calibrated operator. */
 export type Validation = number | { loss: number; keep: Weights };
 
+/** A model outside the graph, too large for a whole batch at once, that makes some of its inputs and learns with it. */
+export interface Feeder extends Resumable {
+  inputs: string[];
+  /** Comes before `fill`, which passes on what it made. */
+  forward(rows: Int32Array, info: StepInfo): Promise<void>;
+  /** Receives the loss's gradient for each of `inputs`, and the schedule's factor. */
+  backward(gradients: Record<string, Float32Array>, rateFactor: number): Promise<void>;
+  /** A copy, which joins the network's own weights. */
+  weights(): Weights;
+}
+
 export interface TrainOptions extends StepperOptions {
   /** The training rows. List a row several times to oversample it. */
   rows: Int32Array;
@@ -45,6 +56,7 @@ export interface TrainOptions extends StepperOptions {
   /** The finished share of `epochs`, from 0 to 1. */
   onProgress?(done: number): void;
   threads?: number;
+  feeder?: Feeder;
   /**
    * All that `fill`, `onStep` and `validate` remember between calls, if only `[]`. With it an interrupted run resumes
    * from a finished epoch; without it, this fit starts again.
@@ -60,6 +72,9 @@ export interface Trained {
   history: Array<{ trainingLoss: number; validationLoss: number | null }>;
 }
 
+/** `train`, or something that stands in for it. */
+export type Trainer = (network: Network, options: TrainOptions, context: FitContext) => Promise<Trained>;
+
 /** The loop's own variables between two epochs. */
 interface Standing extends Pick<Trained, "history"> {
   best?: Omit<Trained, "history">;
@@ -70,7 +85,7 @@ interface Standing extends Pick<Trained, "history"> {
 
 /** Minimises the network's output `loss` with AdamW. The same seed gives the same weights. */
 export async function train(network: Network, options: TrainOptions, context: FitContext): Promise<Trained> {
-  const { rows, epochs, batchSize, validate, schedule = constantRate } = options;
+  const { rows, epochs, batchSize, validate, feeder, schedule = constantRate } = options;
   const { validateEvery = 1, minEpochs = 0, patience = Infinity } = options;
   if (rows.length === 0 || !(epochs >= 1) || !(batchSize === "all" || batchSize >= 1)) {
     throw new Error("Training needs at least one row, one epoch and one row in a batch.");
@@ -79,7 +94,8 @@ export async function train(network: Network, options: TrainOptions, context: Fi
   const order = new Random(deriveSeed(context.seed, "batches"));
   const random = new Random(deriveSeed(context.seed, "fill"));
   const steps = epochs * batchCount(rows.length, batchSize);
-  const resumed = resume<Standing, Trained>(options, [stepper, order, random], context);
+  const resumed = resume<Standing, Trained>(options, [stepper, order, random, ...(feeder ? [feeder] : [])], context);
+  const currentWeights = (): Weights => ({ ...stepper.weights(), ...feeder?.weights() });
   if (resumed?.outcome) {
     options.onProgress?.(1);
     return resumed.outcome;
@@ -95,7 +111,10 @@ export async function train(network: Network, options: TrainOptions, context: Fi
       for (const batch of drawBatches(rows, batchSize, order)) {
         await pause(context);
         const info = { step, steps, epoch, random };
-        const outputs = await stepper.step(run, batch.length, options.fill(batch, info), schedule(step, steps));
+        const rateFactor = schedule(step, steps);
+        await feeder?.forward(batch, info);
+        const outputs = await stepper.step(run, batch.length, options.fill(batch, info), rateFactor);
+        await feeder?.backward(outputs, rateFactor);
         record.trainingLoss += (outputs.loss[0] * batch.length) / rows.length;
         options.onStep?.(outputs, info);
         step++;
@@ -104,7 +123,7 @@ export async function train(network: Network, options: TrainOptions, context: Fi
 
       const done = epoch + 1;
       if (!validate || !(done >= epochs || (done >= minEpochs && done % validateEvery === 0))) continue;
-      const weights = stepper.weights();
+      const weights = currentWeights();
       const outcome = await validate(weights, done);
       const { loss, keep } = typeof outcome === "number" ? { loss: outcome, keep: {} } : outcome;
       record.validationLoss = loss;
@@ -115,7 +134,7 @@ export async function train(network: Network, options: TrainOptions, context: Fi
     if (validate && !best) {
       throw new DivergenceError("The validation loss was never finite. Its rows may be absent or hold missing values.");
     }
-    const trained = { ...(best ?? { weights: stepper.weights(), bestEpoch: epochs }), history };
+    const trained = { ...(best ?? { weights: currentWeights(), bestEpoch: epochs }), history };
     resumed?.finish(trained);
     return trained;
   }, options.threads);

@@ -11,8 +11,18 @@ function representationOf({ cohort }: Result): Representation | undefined {
   return found.sort((a, b) => b.slices - a.slices)[0];
 }
 
-function nameOf({ encoder, size }: Representation): string {
-  return `${encoder ? `the frozen encoder ${encoder.name}` : "a small CNN trained from scratch"} at ${size} px`;
+function nameOf({ encoder, size, fineTuned }: Representation): string {
+  const kind = fineTuned ? "fine-tuned" : "frozen";
+  return `${encoder ? `the ${kind} encoder ${encoder.name}` : "a small CNN trained from scratch"} at ${size} px`;
+}
+
+function tuningMethods({ kind }: Result, depth: number | "all"): string {
+  const part = depth === "all" ? "All of it was" : depth === 1 ? "Its last block was" : `Its last ${depth} blocks were`;
+  const how =
+    kind === "audit"
+      ? "as part of each network"
+      : "once through ACC-CRL. Every method but logistic regression then read the tuned embeddings, and candidates were ranked on the pretrained ones";
+  return `${part} fine-tuned in each split, on training records only, with horizontal flips, small shifts and fixed batch-norm statistics, ${how}.`;
 }
 
 /** Goes with the answer wherever that is given. */
@@ -34,12 +44,13 @@ export function representationNote(result: Result): Html | null {
 export function imageMethods(result: Result): string | null {
   const representation = representationOf(result);
   if (!representation) return null;
-  const { encoder, slices } = representation;
+  const { encoder, slices, fineTuned } = representation;
   const roles = Object.entries(result.cohort.views).flatMap(([role, view]) => (view.representation ? [role] : []));
   const read = `Images of the ${listed(roles)} view${roles.length > 1 ? "s" : ""} were read by ${nameOf(representation)}`;
   if (encoder) {
     const pooled = slices > 1 ? ` The embeddings of up to ${slices} slices were averaged for each record.` : "";
-    return `${read} (SHA-256 ${encoder.checksum.slice(0, 12)}), whose embeddings served as numeric columns.${pooled}`;
+    const use = fineTuned ? `. ${tuningMethods(result, fineTuned)}` : ", whose embeddings served as numeric columns.";
+    return `${read} (SHA-256 ${encoder.checksum.slice(0, 12)})${use}${pooled}`;
   }
   const use =
     result.mode === "frozen"

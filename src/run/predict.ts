@@ -20,7 +20,7 @@ import { dataShape, type RecordedStudy, schemasOf, viewsOf } from "./study.js";
 import { pathsIn } from "./study-paths.js";
 
 /** Whatever is not given is as it was in training. */
-export interface PredictOptions extends Controls, Omit<ImageOptions, "imageSize"> {
+export interface PredictOptions extends Controls, Pick<ImageOptions, "imageEncoder" | "imageCache"> {
   /** One of the run's models; by default "expert+residual" or "selected". Only the views that it reads are needed. */
   model?: string;
   /** Where the new cases' expert view is. */

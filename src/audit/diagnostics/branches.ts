@@ -24,11 +24,12 @@ export async function withZeroedViews(
   const empty = { rows: new Int32Array(), values: new Float32Array() };
   const zeroed: Probabilities = {};
   for (const role of ["expert", "raw"] as const) {
-    const { columns, pixels } = features[role];
+    const { columns, pixels, imageRows } = features[role];
     const blank: Features = {
       rows: rows.length,
       columns: columns.map(() => empty),
       pixels: pixels && blankPixels(pixels),
+      imageRows: imageRows?.map(() => -1),
     };
     const given = Object.entries({ ...features, [role]: blank }).map(
       ([name, view]) => [featuresOf(name), view] as const,

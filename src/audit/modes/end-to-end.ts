@@ -2,9 +2,11 @@ import { pick, range } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
 import { stratifiedFolds } from "../../cohort/splits.js";
 import type { SavedModel } from "../../evaluation/outcome.js";
-import { featuresOf } from "../../evaluation/pipeline.js";
+import { featuresOf, tunedPipelineStep } from "../../evaluation/pipeline.js";
 import type { Result } from "../../evaluation/result.js";
 import { encoderChoice } from "../../evaluation/settings.js";
+import { isTunable } from "../../evaluation/trunk-maps.js";
+import { featuresThrough, fitTuning } from "../../evaluation/tuned-images.js";
 import { matrixToFeatures } from "../../linalg/convert.js";
 import { type FittedDual, fitDual } from "../../methods/dual/fit.js";
 import { applyDual, type DualModel, type DualSources, dualCodes } from "../../methods/dual/model.js";
@@ -17,35 +19,55 @@ import type { AuditTraining, FittedModel, Mode, ViewFeatures } from "./mode.js";
 const VALIDATION_PARTS = 5;
 const MOST_PERMUTED_ROWS = 20_000;
 
-function sourcesOf({ expert, raw }: ViewFeatures): DualSources {
-  return { expert: featureRows(expert), raw: featureRows(raw) };
+interface FittedNetwork extends FittedModel {
+  dual: FittedDual;
+  /** What it reads of the training rows, and of any others. */
+  sources: DualSources;
+  sourcesOf(features: ViewFeatures): Promise<DualSources>;
 }
 
-/** Encoders trained through the operator. All four networks share their recipe, validation rows and seed. */
+/**
+ * Encoders trained through the operator. All four networks share their recipe, validation rows and seed, and each
+ * fine-tunes a pretrained encoder of its own.
+ */
 export function endToEndMode(training: AuditTraining, context: FitContext): Mode {
   const { cohort, rows, settings } = training;
   const { guard, epochs, batchSize, learningRate, weightDecay, patience } = settings;
   const parts = stratifiedFolds(cohort, rows, VALIDATION_PARTS, context.seed);
   const validationRows = range(rows.length).filter((row) => parts[row] === 0);
   const fittingRows = range(rows.length).filter((row) => parts[row] !== 0);
-  const sources = sourcesOf(training);
+  const given = { expert: featureRows(training.expert), raw: featureRows(training.raw) };
   const shared = {
-    ...sources,
     ...{ guard, epochs, batchSize, learningRate, weightDecay, patience },
     labels: pick(cohort.labels, rows),
     classes: cohort.classes.length,
     validation: { training: fittingRows, validation: validationRows },
     encoders: { raw: encoderChoice(settings.encoder), expert: encoderChoice(settings.expertEncoder) },
   };
-  const fit = async (
-    output: string,
-    variant: DualVariant,
-    tau?: number,
-  ): Promise<FittedModel & { dual: FittedDual }> => {
-    const dual = await fitDual({ ...shared, variant, tau }, context);
+  const fit = async (output: string, variant: DualVariant, tau?: number): Promise<FittedNetwork> => {
+    const { branches } = VARIANTS[variant];
+    const views = Object.fromEntries(branches.map((branch) => [branch, cohort.views[branch]]));
+    const tuned = await fitTuning({ views, rows, batchSize }, context, (sources, trainer) =>
+      fitDual({ ...shared, ...given, ...sources, variant, tau, trainer }, context),
+    );
+    const [dual, sources] = [tuned.fit, { ...given, ...tuned.sources }];
+    const encoders = branches.map(
+      (branch) => tuned.steps[branch] && tunedPipelineStep(branch, tuned.steps[branch], output),
+    );
+    const inputs = branches.map((branch, i) => encoders[i]?.output ?? featuresOf(branch));
     return {
       dual,
-      steps: [{ step: dual.model, inputs: VARIANTS[variant].branches.map(featuresOf), output }],
+      sources,
+      async sourcesOf(features) {
+        const read: DualSources = {};
+        for (const branch of branches) {
+          read[branch] = featureRows(
+            await featuresThrough(tuned.steps[branch], features[branch], views[branch], context),
+          );
+        }
+        return read;
+      },
+      steps: [...encoders.filter(Boolean), { step: dual.model, inputs, output }],
       validation: await applyDual(dual.model, sources, { rows: validationRows }),
       warnings: dual.warnings,
     };
@@ -55,11 +77,11 @@ export function endToEndMode(training: AuditTraining, context: FitContext): Mode
     validationRows,
     async expert() {
       const fitted = await fit("expert", "expert-only");
-      if (!training.expert.pixels) return fitted;
+      if (!training.expert.pixels && !isTunable(cohort.views.expert)) return fitted;
       const { model } = fitted.dual;
       return {
         ...fitted,
-        code: async (features) => matrixToFeatures((await dualCodes(model, sourcesOf(features))).expert),
+        code: async (features) => matrixToFeatures((await dualCodes(model, await fitted.sourcesOf(features))).expert),
       };
     },
     raw: () => fit("raw", "raw-only"),
@@ -69,7 +91,7 @@ export function endToEndMode(training: AuditTraining, context: FitContext): Mode
       const { model, spectrum, removed } = fitted.dual;
       // Fewer rows can only raise the chance level, and with this many it is far below any useful τ.
       const permuted = fittingRows.subarray(0, MOST_PERMUTED_ROWS);
-      const codes = await dualCodes(model, sources, { rows: permuted });
+      const codes = await dualCodes(model, fitted.sources, { rows: permuted });
       const patients = pick(cohort.patients, pick(rows, permuted));
       const analysis = await analyseViews(
         matrixToFeatures(codes.raw),
@@ -81,7 +103,7 @@ export function endToEndMode(training: AuditTraining, context: FitContext): Mode
       return {
         ...fitted,
         operator: { tau, removed, spectrum: [...spectrum], chanceLevel, reduced: null },
-        codes: (features, wanted) => dualCodes(model, sourcesOf(features), { rows: wanted }),
+        codes: async (features, wanted) => dualCodes(model, await fitted.sourcesOf(features), { rows: wanted }),
       };
     },
   };

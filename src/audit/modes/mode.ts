@@ -27,7 +27,7 @@ export interface FittedModel {
   validation: Matrix;
   learners?: Record<string, number>;
   warnings?: Warning[];
-  /** Of an expert model that reads pixels: its code, which the conditional test takes as known. */
+  /** Of an expert model that learns from images: its code, which the conditional test takes as known. */
   code?(features: ViewFeatures): Promise<Features>;
 }
 

@@ -16,7 +16,12 @@ export function addImageFlags(command: Command): Command {
       once,
     )
     .option("--image-size <pixels>", "the side that images are resized to (default: the encoder's own)", number)
-    .addOption(imageCacheFlag());
+    .addOption(imageCacheFlag())
+    .option("--fine-tune <last|all|count>", "also train the encoder's last two blocks, all, or so many", (text) =>
+      /^\d+$/.test(text) ? Number(text) : text,
+    )
+    .option("--fine-tune-epochs <count>", "the most passes of fine-tuning (default: 8)", number)
+    .option("--fine-tune-rate <share>", "the step size, relative to a filter's own size (default: 0.002)", number);
 }
 
 export function addCaseFlags(command: Command): Command {

@@ -25,6 +25,8 @@ export interface DualTraining extends DualSources, Partial<Recipe> {
   guard?: number;
   encoders?: Partial<Record<Branch, EncoderChoice>>;
   onProgress?(done: number): void;
+  /** Comes with sources whose encoders are fine-tuned. */
+  trainer?: nn.Trainer;
 }
 
 export interface FittedDual {
@@ -68,7 +70,7 @@ function splitRows({ validation: given }: DualTraining): { training: Int32Array;
  * over the training rows freezes the operator and the validation rows recalibrate the head. The best is kept.
  */
 export async function fitDual(given: DualTraining, context: FitContext): Promise<FittedDual> {
-  const { labels, classes, onProgress } = given;
+  const { labels, classes, onProgress, trainer = nn.train } = given;
   const config = configure(given);
   const { branches, layer } = VARIANTS[config.variant];
   const { fill } = readSources(config, given);
@@ -107,7 +109,7 @@ export async function fitDual(given: DualTraining, context: FitContext): Promise
   });
   const carried = [averageWith, resumableMap(checkpoints)];
   const options = { ...recipe, rows: training, fill: fillBatch, validate, onProgress, clipNorm: 1, carried };
-  const { weights, bestEpoch } = await nn.train(network, options, context);
+  const { weights, bestEpoch } = await trainer(network, options, context);
   const best = checkpoints.get(bestEpoch) as Pick<FittedDual, "spectrum" | "removed" | "validationLosses">;
   const widths = Object.values(config.encoders).map(({ width }) => width);
   return {

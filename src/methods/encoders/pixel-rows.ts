@@ -8,10 +8,17 @@ const SHIFT = 1 / 12;
 const VALUES = Float32Array.from({ length: 256 }, (_, byte) => (byte - 128) / 64);
 
 /**
- * Writes the images of some rows into `batch`. With a seed, each is shifted a little and half are mirrored left to right.
+ * Writes the images of some rows into `batch`, a byte as its entry in `values`.
+ * With a seed, each is shifted a little and half are mirrored left to right.
  * Up and down stay, since they mean something in most scans. The same seed moves two views of a case alike.
  */
-export function writePixels(pixels: Pixels, rows: ArrayLike<number>, batch: Float32Array, seed?: number): Float32Array {
+export function writePixels(
+  pixels: Pixels,
+  rows: ArrayLike<number>,
+  batch: Float32Array,
+  seed?: number,
+  values = VALUES,
+): Float32Array {
   const { data, planes, size } = pixels;
   const random = seed === undefined ? undefined : new Random(seed);
   const reach = Math.round(SHIFT * size);
@@ -25,7 +32,7 @@ export function writePixels(pixels: Pixels, rows: ArrayLike<number>, batch: Floa
     for (let plane = 0; plane < planes; plane++) {
       for (let y = 0; y < size; y++) {
         const start = ((pixels.rows[rows[i]] * planes + plane) * size + down[y]) * size;
-        for (let x = 0; x < size; x++) batch[next++] = VALUES[data[start + across[x]]];
+        for (let x = 0; x < size; x++) batch[next++] = values[data[start + across[x]]];
       }
     }
   }

@@ -19,6 +19,7 @@ export async function fitFusion(
   name: string,
   problem: FusionProblem,
   context: FitContext & { progress?(done: number): void },
+  trainer: nn.Trainer = nn.train,
 ): Promise<FusionFit> {
   const method = fusionMethod(name);
   const { labels, classes, validation } = problem;
@@ -63,7 +64,7 @@ export async function fitFusion(
 
   const coach = method.coach?.(design);
   const { epochs, batchSize, learningRate, weightDecay, patience } = budget;
-  const trained = await nn.train(
+  const trained = await trainer(
     trainingNetwork(method, design, budget),
     {
       rows: lessons.rows,

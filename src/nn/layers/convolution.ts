@@ -7,14 +7,7 @@ import { reshape, transpose } from "../operations/layout.js";
 import { affine } from "../operations/products.js";
 import type { Scope } from "../scope.js";
 import { BATCH, entries, showShape } from "../shape.js";
-
-/** A square window. */
-export interface Window {
-  size: number;
-  stride?: number;
-  /** Pixels added on every side. */
-  padding?: number;
-}
+import { type Beyond, layWindows, type Window } from "./windows.js";
 
 /** [batch, channels, height, width] to feature maps. */
 export function toMaps(images: Value): Value {
@@ -27,26 +20,15 @@ export function flattenMaps(maps: Value): Value {
   return transpose(reshape(maps, [entries(maps.shape), BATCH]));
 }
 
-/** [channels, size², windows down, windows across, batch]. Beyond the edge lie zeros, or the nearest pixel. */
-function windows(maps: Value, { size, stride = 1, padding = 0 }: Window, beyond: "zero" | "nearest"): Value {
+/** [channels, size², windows down, windows across, batch]. */
+function windows(maps: Value, window: Window, beyond: Beyond): Value {
   const [channels, height, width, batch] = maps.shape;
-  const [down, across] = [height, width].map((side) => Math.floor((side + 2 * padding - size) / stride) + 1);
-  if (batch !== BATCH || !(down >= 1 && across >= 1)) {
-    throw new Error(`A window of ${size} does not fit feature maps ${showShape(maps.shape)}.`);
-  }
-  const pixels = new Int32Array(size * size * down * across);
-  let next = 0;
-  for (let tap = 0; tap < size * size; tap++) {
-    for (let i = 0; i < down; i++) {
-      for (let j = 0; j < across; j++) {
-        const [y, x] = [i * stride + Math.floor(tap / size) - padding, j * stride + (tap % size) - padding];
-        const [nearY, nearX] = [Math.min(Math.max(y, 0), height - 1), Math.min(Math.max(x, 0), width - 1)];
-        pixels[next++] = beyond === "zero" && (y !== nearY || x !== nearX) ? -1 : nearY * width + nearX;
-      }
-    }
-  }
+  if (batch !== BATCH) throw new Error(`Feature maps cannot be ${showShape(maps.shape)}.`);
+  const { down, across, pixelAt } = layWindows(height, width, window, beyond);
+  const [taps, places] = [window.size ** 2, down * across];
+  const pixels = new Int32Array(taps * places).map((_, at) => pixelAt(at % places, Math.floor(at / places)));
   const gathered = take(reshape(maps, [channels, height * width, BATCH]), pixels, 1);
-  return reshape(gathered, [channels, size * size, down, across, BATCH]);
+  return reshape(gathered, [channels, taps, down, across, BATCH]);
 }
 
 /** Parameters: `weight`, [channels, input channels, size, size] as in PyTorch and ONNX, and `bias`. */

@@ -49,6 +49,7 @@ function emitTake(onnx: Emitter, x: string, indices: ArrayLike<number>, axis: nu
 
 const taking: Builder<Selection> = defineOperation<Selection>({
   name: "take",
+  rearranges: true,
   shape([shape], { axis, indices, size }) {
     demand(size > 0 && indices.every((index) => index >= -1 && index < size), `an index lies outside axis ${axis}`);
     return shape.with(axis, indices.length);

@@ -3,6 +3,7 @@ import { demand, entries, resolveAxis, type Shape, sameShape, showShape } from "
 
 const reshaping = defineOperation<Shape>({
   name: "reshape",
+  rearranges: true,
   shape([from], to) {
     const fits = [1, 2].every((rows) => entries(from, rows) === entries(to, rows));
     demand(fits && to.every(Number.isInteger), `cannot become ${showShape(to)}`);
@@ -98,4 +99,18 @@ const stopping = defineOperation({ name: "stopGradient", shape: ([shape]) => sha
 /** The same numbers, held constant in differentiation. */
 export function stopGradient(x: Value): Value {
   return stopping([x]);
+}
+
+type GradientRule = (upstream: Value) => Value[];
+
+const overriding = defineOperation<GradientRule>({
+  name: "withGradient",
+  shape: ([shape]) => shape,
+  emit: (_, [result]) => result,
+  gradient: (upstream, { settings: rule }) => [null, ...rule(upstream)],
+});
+
+/** `result`, whose gradients for `inputs` come from `rule`, where that is cheaper than differentiating its parts. */
+export function withGradient(result: Value, inputs: Value[], rule: GradientRule): Value {
+  return overriding([result, ...inputs], rule);
 }

@@ -2,21 +2,28 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Controls } from "../../base/context.js";
 import { UserError, type Warning } from "../../base/errors.js";
-import type { Cases, ImageView } from "../../cohort/cohort.js";
+import type { Cases, Encoded, ImageView } from "../../cohort/cohort.js";
 import type { EncoderRecord, Representation } from "../../cohort/images/representation.js";
 import type { ViewTransform } from "../../cohort/transform.js";
+import type { Tunable } from "../../evaluation/trunk-maps.js";
+import type { BackboneSpec } from "../../methods/encoders/tuning/backbone.js";
 import { cacheFolder } from "../../store/cache.js";
 import { embedView, recordOfEncoder } from "./embeddings.js";
 import { type EncoderFile, findEncoder } from "./encoder-files.js";
 import { repositoryOf } from "./encoder-name.js";
+import { backboneOf, checkFineTuning, depthOf } from "./fine-tune.js";
 import { type ImageOptions, imageShape, NO_CACHE } from "./options.js";
 import { pixelView } from "./pixels.js";
 import { onWorkers } from "./share-out.js";
+import { trunkStore } from "./trunk-store.js";
 
 type Options = ImageOptions & Controls & { workers?: number };
 
 /** From scratch, fine detail helps only where there are many cases to learn it from. */
 const SCRATCH = { size: 32, largerSize: 64, largerFrom: 1000 };
+
+/** What a run keeps of the frozen trunk's maps, over all its views and workers. */
+const STORE_BYTES = 2 ** 29;
 
 function imageViews({ views }: Cases): Array<[string, ImageView]> {
   return Object.entries(views).filter((entry): entry is [string, ImageView] => entry[1].kind === "images");
@@ -46,15 +53,24 @@ async function encodeEach<Whole extends Cases>(
   file: EncoderFile | undefined,
   representationOf: (role: string, view: ImageView) => Representation,
   options: Options,
+  storeBytes = 0,
 ): Promise<Whole> {
-  const { imageCache = cacheFolder("embeddings") } = options;
+  const { imageCache = cacheFolder("embeddings"), fineTuneEpochs: epochs, fineTuneRate: rate } = options;
+  let backbone: BackboneSpec | undefined;
   const [views, warnings, shareOut] = [{ ...cases.views }, new Map<string, Warning>(), onWorkers(options)];
   for (const [role, view] of imageViews(cases)) {
     const representation = representationOf(role, view);
     if (file) {
       const input = { images: view, file, cache: imageCache === NO_CACHE ? null : imageCache };
       const { columns, warnings: found } = await embedView(input, shareOut);
-      views[role] = { ...view, encoded: { representation, columns } };
+      const encoded: Encoded & { tunable?: Tunable } = { representation, columns };
+      if (representation.fineTuned) {
+        backbone ??= backboneOf(file, representation.fineTuned);
+        const bytes = backbone.blocks === "all" ? 0 : storeBytes / imageViews(cases).length;
+        const store = bytes > 0 ? await trunkStore(view, backbone, bytes, shareOut) : undefined;
+        encoded.tunable = { backbone, recipe: { epochs, rate }, store };
+      }
+      views[role] = { ...view, encoded };
       for (const warning of found) warnings.set(warning.code, warning);
     } else views[role] = { ...view, encoded: { representation, ...(await pixelView(view, representation, shareOut)) } };
   }
@@ -65,9 +81,13 @@ async function encodeEach<Whole extends Cases>(
 export async function checkImageOptions(cohort: Cases, options: ImageOptions): Promise<void> {
   const { imageEncoder, imageSize } = options;
   if (imageViews(cohort).length === 0 && Object.keys(imageShape).some((key) => options[key as keyof ImageOptions])) {
-    throw new UserError("--image-encoder, --image-size and --image-cache need a view of images, such as image:COLUMN.");
+    throw new UserError(
+      "--image-encoder, --image-size, --image-cache and --fine-tune need a view of images, such as image:COLUMN.",
+    );
   }
-  if (imageEncoder && !repositoryOf(imageEncoder)) atSize(await findEncoder(imageEncoder, false), imageSize);
+  checkFineTuning(cohort, options);
+  if (imageEncoder && !repositoryOf(imageEncoder))
+    depthOf(atSize(await findEncoder(imageEncoder, false), imageSize), options);
 }
 
 /** A study's cohort, with its images encoded as the options say. */
@@ -77,13 +97,15 @@ export async function encodeCohort<Whole extends Cases>(cohort: Whole, options: 
   const { imageEncoder, imageSize } = options;
   const file = imageEncoder ? atSize(await findEncoder(imageEncoder, true, options), imageSize) : undefined;
   const size = file?.config.size ?? imageSize ?? (cohort.rows < SCRATCH.largerFrom ? SCRATCH.size : SCRATCH.largerSize);
+  const fineTuned = file && depthOf(file, options);
   const representationOf = (_: string, { cases }: ImageView): Representation => ({
     encoder: file ? recordOfEncoder(file) : null,
     size,
     slices: cases.reduce((most, { slices }) => Math.max(most, slices), 1),
+    ...(fineTuned && { fineTuned }),
   });
   const warned = { ...cohort, warnings: [...cohort.warnings, ...encoderWarnings(file)] };
-  return encodeEach(warned, file, representationOf, options);
+  return encodeEach(warned, file, representationOf, options, STORE_BYTES);
 }
 
 function checkSameEncoder(file: EncoderFile, { name, checksum, ...feeding }: EncoderRecord): void {

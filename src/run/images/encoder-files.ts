@@ -23,7 +23,7 @@ export interface EncoderFile {
   config: TimmConfig | OnnxConfig;
 }
 
-function read(path: string): Buffer {
+export function readEncoder(path: string): Buffer {
   return onDisk(`read ${path}`, () => readFileSync(path));
 }
 
@@ -46,15 +46,15 @@ function describe(name: string, given: string): EncoderFile {
       `${path} is not an image encoder. Give a .onnx file, or a folder of timm's ${CONFIG} and ${WEIGHTS}.`,
     );
   }
-  const bytes = read(path);
+  const bytes = readEncoder(path);
   const found = { name, path, checksum: createHash("sha256").update(bytes).digest("hex") };
   if (/\.onnx$/i.test(path)) {
     const file = path.replace(/\.onnx$/i, ".json");
-    const settings = existsSync(file) ? { text: read(file).toString(), file } : undefined;
+    const settings = existsSync(file) ? { text: readEncoder(file).toString(), file } : undefined;
     return { ...found, config: parseOnnxConfig(bytes, path, settings) };
   }
   const file = join(dirname(path), CONFIG);
-  return { ...found, config: parseTimmConfig(read(file).toString(), file) };
+  return { ...found, config: parseTimmConfig(readEncoder(file).toString(), file) };
 }
 
 /** Finds what `--image-encoder` names. A hub model that is not on this machine is downloaded only if `mayDownload`. */
@@ -78,7 +78,7 @@ export async function findEncoder(
 }
 
 export function loadEncoder({ name, path, config }: EncoderFile, threads = 1): Promise<FrozenEncoder> {
-  const model = read(path);
+  const model = readEncoder(path);
   const network = "architecture" in config ? timmNetwork(config.architecture, model, path) : { ...config, model };
   return openEncoder(network, config, name, threads);
 }

@@ -14,6 +14,12 @@ export interface ImageOptions {
   imageSize?: number;
   /** The folder that keeps embeddings between runs, or "off". By default one in the user's cache. */
   imageCache?: string;
+  /** Trains the pretrained encoder too: its "last" two blocks, so many of its last blocks, or "all" of it. */
+  fineTune?: "last" | "all" | number;
+  /** The most passes of fine-tuning over the training rows; 8 by default. */
+  fineTuneEpochs?: number;
+  /** The longest step of a pretrained weight, as a share of its filter's size; 0.002 by default. */
+  fineTuneRate?: number;
 }
 
 /** The image options that only an audit has. */
@@ -23,4 +29,9 @@ export const imageShape = {
   imageEncoder: z.string().min(1).optional(),
   imageSize: z.int().min(16).max(1024).optional(),
   imageCache: z.string().min(1).optional(),
+  fineTune: z
+    .union([z.enum(["last", "all"]), z.int().min(1)], { error: 'must be "last", "all" or a number of blocks' })
+    .optional(),
+  fineTuneEpochs: z.int().min(1).max(1000).optional(),
+  fineTuneRate: z.number().gt(0).max(0.1).optional(),
 };

@@ -41,7 +41,7 @@ export function parseSettings<Schema extends z.ZodType>(schema: Schema, text: st
 }
 
 /** Grey is repeated for a colour network, and colour is averaged for a grey one. */
-function normalise(slice: Float32Array, channels: number, pixels: Pixels): Float32Array {
+export function normalise(slice: Float32Array, channels: number, pixels: Pixels): Float32Array {
   const [area, wanted] = [pixels.size ** 2, pixels.mean.length];
   const image = new Float32Array(wanted * area);
   for (let channel = 0; channel < wanted; channel++) {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { UserError } from "../../../base/errors.js";
-import { decodeSafetensors } from "../../../base/safetensors.js";
-import { encodeModel } from "../../../runtime/onnx.js";
-import { type Architecture, Backbone } from "./backbone.js";
+import type { Architecture } from "./architecture.js";
 import { efficientNetV2S } from "./efficientnet.js";
 import { type FrozenNetwork, type Pixels, parseSettings } from "./frozen.js";
+import { frozenBlocks } from "./frozen-blocks.js";
 import { resnet } from "./resnet.js";
+import { TimmWeights } from "./timm-weights.js";
 
 const ARCHITECTURES = new Map<string, Architecture>([
   ["resnet18", resnet([2, 2, 2, 2], "basic")],
@@ -36,18 +36,14 @@ export function parseTimmConfig(text: string, file: string): TimmConfig {
   return { architecture, size: trained.input_size[1], mean: trained.mean, std: trained.std };
 }
 
+export function blocksOf(architecture: string): Architecture {
+  return ARCHITECTURES.get(architecture) as Architecture;
+}
+
 /** The network up to its pooled features, without the classifier. */
 export function timmNetwork(architecture: string, safetensors: Uint8Array, file: string): FrozenNetwork {
-  const net = new Backbone(decodeSafetensors(safetensors, file), file);
-  const { onnx } = net;
-  const maps = (ARCHITECTURES.get(architecture) as Architecture)(net, "images");
-  net.checkAllUsed();
-  const output = onnx.node("Flatten", [onnx.node("GlobalAveragePool", [maps])]);
-  const model = encodeModel({
-    inputs: [{ name: "images", type: "float32", dims: ["rows", 3, "height", "width"] }],
-    outputs: [{ name: output, type: "float32", dims: ["rows", "features"] }],
-    nodes: onnx.nodes,
-    constants: onnx.constants,
-  });
-  return { model, input: "images", output };
+  const weights = new TimmWeights(safetensors, file);
+  const network = frozenBlocks(blocksOf(architecture), weights, "features");
+  weights.checkAllUsed();
+  return network;
 }
