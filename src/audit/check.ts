@@ -8,6 +8,9 @@ export function checkAudit(cohort: Cohort, settings: AuditSettings): void {
   if (settings.threshold !== undefined && !cohort.score) {
     throw new UserError("--threshold applies to --score; name the score's column too.");
   }
+  if (settings.compareRanks && !settings.compare) {
+    throw new UserError("--compare-ranks applies to --compare; name the methods too.");
+  }
   const neural = Object.keys(neuralSettings).find((key) => settings[key as keyof AuditSettings] !== undefined);
   if (neural && settings.mode === "frozen") {
     throw new UserError(`The setting "${neural}" is for neural encoders; add --mode end-to-end.`);

@@ -18,7 +18,7 @@ const newFolder = temporaryFolders();
 
 const study = await writePictureCohort(newFolder());
 const tuning = { imageEncoder: writeSmallResnet(newFolder()), imageCache: "off", fineTune: "last", fineTuneEpochs: 2 };
-const settings = { mode: "end-to-end", epochs: 20, learningRate: 0.01, diagnostics: false };
+const settings = { mode: "end-to-end", epochs: 40, learningRate: 0.01, diagnostics: false };
 const audited = {
   ...study,
   ...tuning,
