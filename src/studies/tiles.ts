@@ -1,9 +1,10 @@
-import { mean } from "../base/arrays.js";
 import { deriveSeed } from "../base/random.js";
 import type { Executor } from "../evaluation/tasks.js";
+import { summarise } from "./spread.js";
 import type { StudyOptions, StudyOutput, StudyTable } from "./study.js";
 import { EQUAL_VARIANCES, FACTORS, type TilesDesign, UNEQUAL_VARIANCES } from "./tiles-data.js";
-import { type Trial, type TrialInput, tilesTrial } from "./tiles-trial.js";
+import { compareOnTiles } from "./tiles-rivals.js";
+import { type Common, type Trial, type TrialInput, trialTask } from "./tiles-trial.js";
 
 interface Row {
   method: string;
@@ -12,11 +13,13 @@ interface Row {
 }
 
 const SEEDS = 5;
+/** The rivals that train networks take most of the time. */
+const TRAINED_RIVAL_SEEDS = 3;
 const SIZES = { training: 8192, validation: 1024, probing: 4096, test: 4096 };
 const ENCODER = { kind: "cnn" as const, channels: [8, 16, 32], width: 16 };
 const RECIPE = { encoders: { raw: ENCODER, expert: ENCODER }, tau: 0.4, epochs: 12, patience: 12 };
 
-/** Another method is another row. */
+/** The first row's codes are the common embeddings on which the rivals are fitted. */
 const ROWS: Row[] = [
   { method: "No removal", design: EQUAL_VARIANCES, model: { variant: "none" } },
   { method: "SCCR", design: EQUAL_VARIANCES, model: { variant: "sccr" } },
@@ -69,24 +72,26 @@ const NOTES = [
   "This is a reconstruction, with small CNNs on 32 px images. The paper fine-tunes EfficientNetV2-S at 64 px.",
 ];
 
-function summarise(values: number[]): string {
-  const centre = mean(values);
-  const shown = centre.toFixed(3).replace("-0.000", "0.000");
-  if (values.length < 2) return shown;
-  const variance = (mean(values.map((value) => (value - centre) ** 2)) * values.length) / (values.length - 1);
-  return `${shown} ± ${Math.sqrt(variance).toFixed(3)}`;
-}
-
-export async function run({ seed, repeats = SEEDS }: StudyOptions, executor: Executor): Promise<StudyOutput> {
+export async function run({ seed, repeats }: StudyOptions, executor: Executor): Promise<StudyOutput> {
   const data: Array<{ method: string; trials: Trial[] }> = [];
-  for (const { method, design, model } of ROWS) {
-    const tasks = Array.from({ length: repeats }, (_, i) => ({
-      key: `${method}/${i}`,
-      input: { design, sizes: SIZES, model: { ...RECIPE, ...model }, seed: deriveSeed(seed, "tiles", i) },
+  const inputsOf = ({ design, model }: Row): TrialInput[] =>
+    Array.from({ length: repeats ?? SEEDS }, (_, i) => ({
+      design,
+      sizes: SIZES,
+      model: { ...RECIPE, ...model },
+      seed: deriveSeed(seed, "tiles", i),
     }));
-    const kind = { module: new URL("./tiles-trial.js", import.meta.url).href, run: tilesTrial };
-    data.push({ method, trials: await executor.run(method, kind, tasks) });
+  for (const row of ROWS) {
+    const { method } = row;
+    const tasks = inputsOf(row).map((input, i) => ({
+      key: `${method}/${i}`,
+      input: { ...input, keepCodes: row === ROWS[0] },
+    }));
+    data.push({ method, trials: await executor.run(method, trialTask, tasks) });
   }
+  const baselines = inputsOf(ROWS[0]).map((input, i) => ({ ...input, common: data[0].trials[i].codes as Common }));
+  const rivals = await compareOnTiles(baselines, repeats ?? TRAINED_RIVAL_SEEDS, executor);
+  data[0].trials = data[0].trials.map(({ codes: _, ...trial }) => trial);
   const tables = TABLES.map(({ title, measures }): StudyTable => {
     const ours = data.map(({ method, trials }) => [method, ...measures.map(({ of }) => summarise(trials.map(of)))]);
     const published = ["The paper: SCCR", "The paper: unequal variances"]
@@ -94,5 +99,5 @@ export async function run({ seed, repeats = SEEDS }: StudyOptions, executor: Exe
       .filter((row) => row.slice(1).some(Boolean));
     return { title, header: ["Method", ...measures.map(({ name }) => name)], rows: [...ours, ...published] };
   });
-  return { tables, notes: NOTES, data };
+  return { tables: [...tables, ...rivals.tables], notes: [...NOTES, ...rivals.notes], data: [...data, ...rivals.data] };
 }

@@ -76,8 +76,10 @@ export function tradeOffFigure(methods: Numbered[], probe: keyof MeanRecovery, n
   const [least, most] = [Math.min(0, ...points.map(({ low }) => low)), Math.max(0, ...points.map(({ high }) => high))];
   const room = 0.06 * (most - least || 0.01);
   const [bottom, height] = [least - room, most - least + 2 * room];
+  // Both plots share this axis, so that a move from one to the other shows.
+  const width = Math.min(1, Math.max(0.1, ...points.map(({ fit }) => 1.1 * (fit.leakage?.nonlinear ?? 0))));
   const labels = placeLabels(
-    points.map(({ x, estimate, number }) => ({ x, y: (estimate - bottom) / height, numbers: [number] })),
+    points.map(({ x, estimate, number }) => ({ x: x / width, y: (estimate - bottom) / height, numbers: [number] })),
   );
   // SCCR is drawn last, so that no rival hides it.
   const shown = SERIES.map((series) => ({ series, own: points.filter(({ fit }) => seriesOf(fit) === series) })).filter(
@@ -92,7 +94,7 @@ export function tradeOffFigure(methods: Numbered[], probe: keyof MeanRecovery, n
     drawing: draw(description.join("; "), {
       marginLeft: 62,
       marginRight: 24,
-      x: axis("Expert view recovered (R²)", [0, 1], { insetLeft: 12 }),
+      x: axis("Expert view recovered (R²)", [0, width], { insetLeft: 12 }),
       y: axis("Log loss saved (nats)", [bottom, bottom + height]),
       marks: [
         Plot.ruleY([0], strokeOf(zero)),
@@ -104,7 +106,13 @@ export function tradeOffFigure(methods: Numbered[], probe: keyof MeanRecovery, n
           .map(({ series, own }) =>
             Plot.dot(own, { x: "x", y: "estimate", fill: series.color, symbol: series.symbol, r: 4 }),
           ),
-        Plot.text(labels, { x: "x", y: ({ y }) => bottom + y * height, text: textOf, textAnchor: "start", fill: INK }),
+        Plot.text(labels, {
+          x: ({ x }) => x * width,
+          y: ({ y }) => bottom + y * height,
+          text: textOf,
+          textAnchor: "start",
+          fill: INK,
+        }),
       ],
     }),
     series: [...shown.map(({ series }) => ({ ...series, width: 0 })), zero],

@@ -48,9 +48,10 @@ function span(values: number[]): string {
 }
 
 /** The directions removed, over the splits. JIVE and AJIVE also drop whatever lies outside their individual part. */
-export function removedBy({ ranks, emptySplits }: Scored, splits: number): string {
+export function removedBy({ method, ranks, emptySplits }: Scored, splits: number): string {
   if (emptySplits === splits) return "all";
-  if (ranks.length === 0) return "";
+  // OLS shrinks every direction that the expert view predicts, and removes none.
+  if (ranks.length === 0 || method.startsWith("ols")) return "";
   const kept = ranks.flatMap(({ individual }) => individual?.[0] ?? []);
   return span(ranks.map(({ removed }) => removed)) + (kept.length > 0 ? `, keeps ${span(kept)}` : "");
 }

@@ -60,18 +60,19 @@ function methodTable(caption: string, fits: Fit[], shown: Shown, notes: string[]
   );
 }
 
-function externalTables(shown: Shown): Html[] {
+function externalTable(shown: Shown): Html | false {
   const { numbered, nats } = shown;
-  return numbered[0].fit.external.map(({ name }, index) =>
-    table({
-      caption: `At ${shortened(name)}, which no method saw`,
-      columns: ["Method", "Gain (nats)"],
-      rows: numbered.map(({ fit }) => {
-        const { gain } = fit.external[index];
-        return [labelOf(fit, shown), gain ? intervalCell(gain, nats) : absent("no fit")];
-      }),
-    }),
-  );
+  const sets = numbered[0].fit.external.map(({ name }) => shortened(name));
+  const gains = table({
+    caption: "Gain on external patients (nats)",
+    columns: ["Method", ...sets],
+    rows: numbered.map(({ fit }) => [
+      labelOf(fit, shown),
+      ...fit.external.map(({ gain }) => (gain ? intervalCell(gain, nats) : absent("no fit"))),
+    ]),
+    wide: sets.length > 1,
+  });
+  return sets.length > 0 && (sets.length > 1 ? gains : html`<div class="pair">${gains}</div>`);
 }
 
 /** Which rivals on the same embeddings differ from SCCR by more than the paired interval. */
@@ -83,7 +84,7 @@ function finding(operators: Fit[]): string {
   const less = names(({ overSccr }) => (overSccr?.high ?? 0) < 0);
   if (more.length + less.length === 0) return "On the same embeddings, no method’s gain differs clearly from SCCR’s.";
   const clauses = [more.length > 0 && `higher for ${listed(more)}`, less.length > 0 && `lower for ${listed(less)}`];
-  return `On the same embeddings, the gain is ${clauses.filter(Boolean).join(", and ")} than for SCCR.`;
+  return `Against SCCR on the same embeddings, the gain is ${clauses.filter(Boolean).join("; it is ")}.`;
 }
 
 /** `--compare`: what each removal method keeps of the gain, and lets through of the expert view. */
@@ -132,6 +133,6 @@ ${methodTable(
   shown,
   ["Ranks above what the views allow are left out."],
 )}
-${numbered[0].fit.external.length > 0 && html`<div class="pair">${externalTables(shown)}</div>`}`;
+${externalTable(shown)}`;
   return { id: "compare", title: "Other ways to remove the expert view", body };
 }

@@ -9,6 +9,7 @@ import { Random } from "../../../src/base/random.js";
 import { comparisonTable } from "../../../src/cli/compare-summary.js";
 import { loadCohort } from "../../../src/cohort/load.js";
 import { inlineExecutor } from "../../../src/evaluation/inline-executor.js";
+import type { Result } from "../../../src/evaluation/result.js";
 import { featuresToMatrix, matrixToFeatures } from "../../../src/linalg/convert.js";
 import { isDense } from "../../../src/linalg/features.js";
 import { tabulate } from "../../../src/linalg/matrix.js";
@@ -49,8 +50,8 @@ async function audit(spec, settings) {
 }
 
 describe("on frozen features", () => {
-  let result;
-  let find;
+  let result: Result;
+  let find: Awaited<ReturnType<typeof audit>>["find"];
   beforeAll(async () => {
     ({ result, find } = await audit(cohortOf(750), { compare: "linear", compareRanks: [2, 9] }));
   });

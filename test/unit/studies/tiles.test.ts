@@ -41,12 +41,15 @@ test("every method is trained on the same pairs, and tabulated beside the paper"
       const [{ input }] = tasks;
       const small = { ...input, sizes, model: { ...input.model, epochs: 1 } };
       const trial = await kind.run(small, { check() {}, progress() {} });
-      return [trial, { ...trial, head: trial.head + 0.1 }];
+      return [trial, Array.isArray(trial) ? trial : { ...trial, head: trial.head + 0.1 }];
     },
   };
   const { tables, data } = await run({ seed: 9, repeats: 2 }, executor);
   expect(seeds.size).toBe(2);
   expect(tables[0].rows[1].slice(0, 2)).toEqual(["SCCR", `${(data[1].trials[0].head + 0.05).toFixed(3)} ± 0.071`]);
   expect(tables[1].rows.at(-1).slice(0, 3)).toEqual(["The paper: unequal variances", "0.877", "0.876"]);
+  const rivals = tables.slice(3).flatMap(({ rows }) => rows.map(([name]) => name));
+  expect(rivals).toEqual(expect.arrayContaining(["OLS, end to end", "DSN-MMD, private code", "AJIVE", "JIVE, rank 2"]));
   expect(JSON.stringify(tables)).not.toContain("NaN");
+  expect(JSON.stringify(data)).not.toContain("codes");
 });

@@ -16,7 +16,12 @@ import { type TopCcaOptions, topCca } from "./top-cca.js";
 
 type Fitted = Promise<RemovalOperator>;
 
-async function fit<Options>(rival: Rival<Options>, raw: MatrixInput, expert: MatrixInput, options?: Options): Fitted {
+export async function fitRival<Options>(
+  rival: Rival<Options>,
+  raw: MatrixInput,
+  expert: MatrixInput,
+  options?: Options,
+): Fitted {
   const { seed = 1 } = (options ?? {}) as { seed?: number };
   checkCount("seed", seed, 0);
   const { rawForm, expertForm, moments } = await readPair(raw, expert);
@@ -34,45 +39,45 @@ async function fit<Options>(rival: Rival<Options>, raw: MatrixInput, expert: Mat
 
 /** Centring only: the control that removes nothing. */
 export function fitCentring(raw: MatrixInput, expert: MatrixInput): Fitted {
-  return fit(centring, raw, expert);
+  return fitRival(centring, raw, expert);
 }
 
 /** Feature projection: removes the directions in which `expert` varies. Column j must mean the same in both views. */
 export function fitFeatureProjection(raw: MatrixInput, expert: MatrixInput): Fitted {
-  return fit(projection, raw, expert);
+  return fitRival(projection, raw, expert);
 }
 
 /** The residual of a regression of `raw` on `expert`, with SCCR's ridge. New cases need both views. */
 export function fitOls(raw: MatrixInput, expert: MatrixInput): Fitted {
-  return fit(ols, raw, expert);
+  return fitRival(ols, raw, expert);
 }
 
 /** Exact LEACE: the least change to `raw` that leaves it uncorrelated with `expert` on these rows. */
 export function fitLeace(raw: MatrixInput, expert: MatrixInput): Fitted {
-  return fit(leace, raw, expert);
+  return fitRival(leace, raw, expert);
 }
 
 /** LEACE with SCCR's ridge in the whitening. */
 export function fitRegularisedLeace(raw: MatrixInput, expert: MatrixInput): Fitted {
-  return fit(regularisedLeace, raw, expert);
+  return fitRival(regularisedLeace, raw, expert);
 }
 
 /** SCCR with a number of directions in place of τ. */
 export function fitTopCca(raw: MatrixInput, expert: MatrixInput, options: TopCcaOptions): Fitted {
-  return fit(topCca, raw, expert, options);
+  return fitRival(topCca, raw, expert, options);
 }
 
 /** Decomposition-based CCA: the raw view's distinctive part. New cases need both views. */
 export function fitDcca(raw: MatrixInput, expert: MatrixInput, options?: DccaOptions): Fitted {
-  return fit(dcca, raw, expert, options);
+  return fitRival(dcca, raw, expert, options);
 }
 
 /** JIVE: the raw view's individual part. Check `converged`. New cases need both views. */
 export function fitJive(raw: MatrixInput, expert: MatrixInput, options: JiveOptions & { seed?: number }): Fitted {
-  return fit(jive, raw, expert, options);
+  return fitRival(jive, raw, expert, options);
 }
 
 /** Angle-based JIVE, which selects its joint rank: the raw view's individual part. New cases need both views. */
 export function fitAjive(raw: MatrixInput, expert: MatrixInput, options?: AjiveOptions & { seed?: number }): Fitted {
-  return fit(ajive, raw, expert, options);
+  return fitRival(ajive, raw, expert, options);
 }
