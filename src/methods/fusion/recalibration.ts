@@ -1,5 +1,7 @@
-import type { Matrix } from "../../linalg/matrix.js";
+import { mean } from "../../base/arrays.js";
+import { type Matrix, tabulate } from "../../linalg/matrix.js";
 import * as nn from "../../nn/index.js";
+import { type Caution, recalibrate as fitRecalibration } from "../../stats/recalibration.js";
 
 /** logits ← scale · logits + shifts. */
 export interface Recalibration {
@@ -7,11 +9,8 @@ export interface Recalibration {
   shifts: number[];
 }
 
-/** Prior precisions around no change. A few dozen validation rows then move little, and a few thousand decide. */
-const SCALE_PRECISION = 10;
-const SHIFT_PRECISION = 25;
-/** Chance in a small validation set must never turn the ranking round. */
-const LEAST_SCALE = 0.05;
+/** For each logit. A few dozen validation rows then move little, and a few thousand decide. */
+const CAUTION: Caution = { slope: 10, shift: 25 };
 
 /** For classes of these sizes, the logits of a constant prediction. */
 export function baseLogits(counts: number[]): number[] {
@@ -40,58 +39,14 @@ export function recalibrate(
   actual: number[],
 ): Recalibration & { loss: number } {
   const { rows, cols, data } = logits;
-  // Of two classes, the first has the logit 0.
-  const skipped = cols === 1 ? 1 : 0;
-  // Around the base rate, so that the scale changes the spread of the logits and not their level.
-  const centred = data.map((value, at) => value - trained[at % cols]);
-  const shares = new Float64Array(cols);
-
-  // The point holds a shift for each logit and then the scale.
-  const assess = (point: number[]): { loss: number; value: number; step: number[] } => {
-    const offsets = point.map((value, j) => (j < cols ? value : value - 1));
-    const curvature = point.map((_, j): number => (j < cols ? SHIFT_PRECISION : SCALE_PRECISION));
-    const gradient = offsets.map((offset, j) => curvature[j] * offset);
-    const prior = offsets.reduce((total, offset, j) => total + (gradient[j] * offset) / 2, 0);
-    let loss = 0;
-    for (let i = 0; i < rows; i++) {
-      let top = skipped ? 0 : Number.NEGATIVE_INFINITY;
-      for (let j = 0; j < cols; j++) {
-        shares[j] = point[cols] * centred[i * cols + j] + actual[j] + point[j];
-        top = Math.max(top, shares[j]);
-      }
-      const truth = labels[i] - skipped;
-      loss += top - (truth < 0 ? 0 : shares[truth]);
-      let [mass, expected, squares] = [skipped ? Math.exp(-top) : 0, 0, 0];
-      for (let j = 0; j < cols; j++) {
-        shares[j] = Math.exp(shares[j] - top);
-        mass += shares[j];
-      }
-      loss += Math.log(mass);
-      for (let j = 0; j < cols; j++) {
-        const [probability, x] = [shares[j] / mass, centred[i * cols + j]];
-        gradient[j] += probability - Number(j === truth);
-        curvature[j] += probability * (1 - probability);
-        expected += probability * x;
-        squares += probability * x * x;
-      }
-      gradient[cols] += expected - (truth < 0 ? 0 : centred[i * cols + truth]);
-      curvature[cols] += squares - expected ** 2;
-    }
-    return { loss, value: loss + prior, step: gradient.map((slope, j) => slope / curvature[j]) };
-  };
-
-  // Newton's method on the Hessian's diagonal, with step halving.
-  let point = [...actual.map(() => 0), 1];
-  let best = assess(point);
-  for (let [round, length] = [0, 1]; round < 100; round++) {
-    const next = point.map((value, j) => value - length * best.step[j]);
-    next[cols] = Math.max(LEAST_SCALE, next[cols]);
-    const tried = assess(next);
-    const gain = best.value - tried.value;
-    if (gain > 0) [point, best] = [next, tried];
-    if (!(Math.abs(gain) > 1e-4)) break;
-    length = gain > 0 ? 1 : length / 2;
-  }
-  const scale = point[cols];
-  return { scale, shifts: actual.map((base, j) => base + point[j] - scale * trained[j]), loss: best.loss / rows };
+  // Of two classes, the first has the logit 0, and the two share the prior of one shift.
+  const fixed = cols === 1 ? [0] : [];
+  const [base, correction] = [actual, actual.map((value, j) => value - trained[j])].map((each) => [...fixed, ...each]);
+  const scores = tabulate(rows, base.length, (i, k) =>
+    k < fixed.length ? 0 : data[i * cols + k - fixed.length] + correction[k],
+  );
+  const caution = { ...CAUTION, shift: CAUTION.shift * (1 + fixed.length) };
+  const { slope, shift, losses } = fitRecalibration(scores, labels, base, caution);
+  const shifts = correction.map((value, k) => shift[k] + slope * value);
+  return { scale: slope, shifts: cols === 1 ? [shifts[1] - shifts[0]] : shifts, loss: mean(losses) };
 }

@@ -1,0 +1,106 @@
+import { cholesky, solveCholesky } from "../linalg/cholesky.js";
+import { type Matrix, tabulate, zeros } from "../linalg/matrix.js";
+import { rowLogLosses } from "./losses.js";
+
+/** Logits become slope · score + shift. With two classes this is Platt's scaling. */
+export interface Recalibration {
+  slope: number;
+  /** For each class. */
+  shift: Float64Array;
+  /** The log loss of each row, after recalibration. */
+  losses: Float64Array;
+}
+
+/** The precisions of normal priors at no change, which keep a few validation rows from undoing what training learned. */
+export interface Caution {
+  slope: number;
+  shift: number;
+}
+
+const MILD: Caution = { slope: 2, shift: 8 };
+/** Recalibration may flatten a model's scores, but never reverses or erases their order. */
+const LEAST_SLOPE = 0.02;
+
+/** Each row's logits as probabilities. */
+export function softmaxRows({ rows, cols, data }: Matrix): Matrix {
+  const out = new Float64Array(data.length);
+  for (let start = 0; start < data.length; start += cols) {
+    let largest = -Infinity;
+    let total = 0;
+    for (let at = start; at < start + cols; at++) largest = Math.max(largest, data[at]);
+    for (let at = start; at < start + cols; at++) {
+      out[at] = Math.exp(data[at] - largest);
+      total += out[at];
+    }
+    for (let at = start; at < start + cols; at++) out[at] /= total;
+  }
+  return { rows, cols, data: out };
+}
+
+/** Fits one slope and a shift for each class by damped Newton steps. The slope acts around the logits `base`. */
+export function recalibrate(
+  scores: Matrix,
+  labels: Int32Array,
+  base: ArrayLike<number>,
+  caution = MILD,
+): Recalibration {
+  const { rows, cols: classes } = scores;
+  const size = classes + 1;
+  const spread = tabulate(rows, classes, (i, k) => scores.data[i * classes + k] - base[k]).data;
+  const precision = (k: number): number => (k < classes ? caution.shift : caution.slope);
+
+  // `change` holds each class's shift, and then the slope minus 1.
+  const evaluate = (
+    change: Float64Array,
+  ): { change: Float64Array; p: Float64Array; losses: Float64Array; value: number } => {
+    const slope = 1 + change[classes];
+    const p = softmaxRows(tabulate(rows, classes, (i, k) => slope * spread[i * classes + k] + base[k] + change[k]));
+    const losses = rowLogLosses(p, labels);
+    const prior = change.reduce((total, value, k) => total + (precision(k) * value ** 2) / 2, 0);
+    return { change, p: p.data, losses, value: losses.reduce((total, loss) => total + loss, prior) };
+  };
+
+  const newtonStep = (change: Float64Array, p: Float64Array): Float64Array => {
+    const gradient = change.map((value, k) => precision(k) * value);
+    const lower = zeros(size, size);
+    const curvature = lower.data;
+    for (let k = 0; k < size; k++) curvature[k * (size + 1)] = precision(k);
+    for (let i = 0; i < rows; i++) {
+      const start = i * classes;
+      let expected = 0;
+      for (let k = 0; k < classes; k++) expected += p[start + k] * spread[start + k];
+      gradient[classes] += expected - spread[start + labels[i]];
+      gradient[labels[i]]--;
+      for (let k = 0; k < classes; k++) {
+        const share = p[start + k];
+        const deviation = spread[start + k] - expected;
+        gradient[k] += share;
+        curvature[k * (size + 1)] += share;
+        for (let l = 0; l <= k; l++) curvature[k * size + l] -= share * p[start + l];
+        curvature[classes * size + k] += share * deviation;
+        curvature[size * size - 1] += share * deviation ** 2;
+      }
+    }
+    if (1 + change[classes] <= LEAST_SLOPE + 1e-12 && gradient[classes] > 0) {
+      curvature.fill(0, classes * size, size * size - 1);
+      gradient[classes] = 0;
+    }
+    return solveCholesky(cholesky(lower), { rows: size, cols: 1, data: gradient }).data;
+  };
+
+  let fit = evaluate(new Float64Array(size));
+  for (let step = 0; step < 30 && Number.isFinite(fit.value); step++) {
+    const { change, value } = fit;
+    const direction = newtonStep(change, fit.p);
+    const room = 1 + change[classes] - LEAST_SLOPE;
+    let length = direction[classes] > room ? room / direction[classes] : 1;
+    for (let tries = 0; tries < 20 && fit.value >= value; tries++, length /= 2) {
+      const next = evaluate(change.map((entry, k) => entry - length * direction[k]));
+      if (next.value < value) fit = next;
+    }
+    if (value - fit.value < 1e-3) break;
+  }
+  const slope = 1 + fit.change[classes];
+  const shift = fit.change.slice(0, classes).map((value, k) => value + (1 - slope) * base[k]);
+  return { slope, shift, losses: fit.losses };
+}
