@@ -61,5 +61,7 @@ export const anchored: FusionMethod<typeof DEFAULTS> = {
         partner: range(length).map((i) => (i + offset) % length),
       };
     },
+    // Validation rows share the shortcuts of training, so they favour checkpoints from before InfoNCE has removed them.
+    warmUp: 0.7,
   }),
 };
