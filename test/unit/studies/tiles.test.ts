@@ -35,11 +35,16 @@ test.each([EQUAL_VARIANCES, UNEQUAL_VARIANCES])("the images hold the design's fa
 test("every method is trained on the same pairs, and tabulated beside the paper", async () => {
   const seeds = new Set();
   const sizes = { training: 64, validation: 32, probing: 32, test: 64 };
+  const encoder = { kind: "cnn", channels: [2, 2], width: 3 };
   const executor = {
     async run(_, kind, tasks) {
       for (const { input } of tasks) seeds.add(input.seed);
       const [{ input }] = tasks;
-      const small = { ...input, sizes, model: { ...input.model, epochs: 1 } };
+      const small = {
+        ...input,
+        sizes,
+        model: { ...input.model, epochs: 1, encoders: { raw: encoder, expert: encoder } },
+      };
       const trial = await kind.run(small, { check() {}, progress() {} });
       return [trial, Array.isArray(trial) ? trial : { ...trial, head: trial.head + 0.1 }];
     },
