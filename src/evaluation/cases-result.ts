@@ -1,1 +1,20 @@
-export type ShownCases = Record<string, never>;
+/** One held-out case, without its id. */
+export interface ShownCase {
+  /** Its true class. */
+  label: string;
+  /** The class whose probability the residual moved: with two classes, the positive one. */
+  moved: string;
+  /** That class's held-out probabilities under "expert" and under "expert+residual". */
+  before: number;
+  after: number;
+  /** The raw view's first slice, as the encoder is given it: a data URL. */
+  picture: string;
+  /** Rows of cells over the picture: how far the saved model's log odds of `moved` fall when a cell is hidden. */
+  occlusion: number[][];
+}
+
+/** The cases whose probability the residual raises most, and lowers most, each from the largest change down. */
+export interface ShownCases {
+  raised: ShownCase[];
+  lowered: ShownCase[];
+}

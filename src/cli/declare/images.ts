@@ -25,5 +25,10 @@ export function addImageFlags(command: Command): Command {
 }
 
 export function addCaseFlags(command: Command): Command {
-  return command;
+  return command
+    .optionsGroup("Images:")
+    .option(
+      "--show-cases",
+      "put patients' images in the report: those that the residual moves most, with occlusion maps",
+    );
 }

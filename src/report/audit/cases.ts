@@ -1,6 +1,51 @@
+import type { ShownCase } from "../../evaluation/cases-result.js";
 import type { Result } from "../../evaluation/result.js";
+import { decimal, percent, quoted } from "../format.js";
+import { type Html, html } from "../html.js";
 import type { Section } from "../page.js";
 
-export function casesSection(_result: Result): Section | null {
-  return null;
+const [FOR, AGAINST] = ["#f06400", "#1e9bff"];
+const MOST_OPACITY = 0.7;
+
+const GRID = "display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 19rem), 1fr)); gap: 0 1.5rem";
+const PAIR = "display: grid; grid-template-columns: 1fr 1fr; gap: 3px; max-width: 26rem";
+
+/** Only with `--show-cases`. */
+export function casesSection({ cases }: Result): Section | null {
+  if (!cases) return null;
+  const groups = [
+    ["Raised most", cases.raised],
+    ["Lowered most", cases.lowered],
+  ] as const;
+  const body = html`<p class="callout caution">This section holds patients’ images, with any text that is burnt into them. Keep
+this report and <code>result.json</code> where you keep the images.</p>
+<p>These held-out cases changed most from the expert model to expert+residual. Beside each image, a patch at a time was hidden:
+<b style="color: #b34a00">orange</b> regions speak for the class named, since hiding them lowers its odds, and
+<b style="color: #005a9c">blue</b> regions against it. Look for what the expert features miss, and for marks of the scanner or the operator.</p>
+${groups.map(
+  ([title, shown]) => html`<h3>${title}</h3>
+${shown.length > 0 ? html`<div style="${GRID}">${shown.map(caseFigure)}</div>` : html`<p class="absent">No case.</p>`}`,
+)}
+<p class="aside">The maps are those of the saved model, whose training included these cases. A map shows what that model
+responds to, not what causes the outcome, and a few extreme cases are no evidence that the raw view adds anything. Of a volume,
+the first slice is shown, and each patch was hidden in all slices.</p>`;
+  return { id: "cases", title: "The cases that the residual moves most", body };
+}
+
+function caseFigure({ label, moved, before, after, picture, occlusion }: ShownCase): Html {
+  const largest = Math.max(...occlusion.flat().map(Math.abs));
+  const cells = occlusion.flatMap((line, y) =>
+    line.map((fall, x) => {
+      const opacity = ((MOST_OPACITY * Math.abs(fall)) / (largest || 1)).toFixed(2);
+      return html`<rect x="${x}" y="${y}" width="1" height="1" fill="${fall > 0 ? FOR : AGAINST}" opacity="${opacity}"/>`;
+    }),
+  );
+  const side = occlusion.length;
+  const scale =
+    largest > 0 ? `The strongest colour is ${decimal(largest, 2)} in log odds.` : "No patch changes the saved model.";
+  return html`<figure style="margin-top: .5rem"><div style="${PAIR}">
+<img src="${picture}" alt="The image as the encoder is given it" style="width: 100%">
+<svg viewBox="0 0 ${side} ${side}" role="img" aria-label="Its occlusion map" shape-rendering="crispEdges" style="width: 100%">
+<image href="${picture}" width="${side}" height="${side}"/>${cells}</svg></div>
+<figcaption><b>${quoted(moved)} from ${percent(before, 0)} to ${percent(after, 0)}</b>; the label is ${quoted(label)}. ${scale}</figcaption></figure>`;
 }

@@ -12,7 +12,7 @@ import { embedView, recordOfEncoder } from "./embeddings.js";
 import { type EncoderFile, findEncoder } from "./encoder-files.js";
 import { repositoryOf } from "./encoder-name.js";
 import { backboneOf, checkFineTuning, depthOf } from "./fine-tune.js";
-import { type ImageOptions, imageShape, NO_CACHE } from "./options.js";
+import { type AuditImageOptions, type ImageOptions, imageShape, NO_CACHE } from "./options.js";
 import { pixelView } from "./pixels.js";
 import { onWorkers } from "./share-out.js";
 import { trunkStore } from "./trunk-store.js";
@@ -78,12 +78,15 @@ async function encodeEach<Whole extends Cases>(
 }
 
 /** Refuses image options that would be ignored or that name no encoder. Downloads nothing. */
-export async function checkImageOptions(cohort: Cases, options: ImageOptions): Promise<void> {
+export async function checkImageOptions(cohort: Cases, options: ImageOptions & AuditImageOptions): Promise<void> {
   const { imageEncoder, imageSize } = options;
   if (imageViews(cohort).length === 0 && Object.keys(imageShape).some((key) => options[key as keyof ImageOptions])) {
     throw new UserError(
       "--image-encoder, --image-size, --image-cache and --fine-tune need a view of images, such as image:COLUMN.",
     );
+  }
+  if (options.showCases && cohort.views.raw.kind !== "images") {
+    throw new UserError("--show-cases needs a raw view of images, such as --raw image:COLUMN.");
   }
   checkFineTuning(cohort, options);
   if (imageEncoder && !repositoryOf(imageEncoder))

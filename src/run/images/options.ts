@@ -23,7 +23,12 @@ export interface ImageOptions {
 }
 
 /** The image options that only an audit has. */
-export const auditImageShape = {};
+export interface AuditImageOptions {
+  /** Puts the images of the cases that the residual moves most, with occlusion maps, in the result and its report. */
+  showCases?: boolean;
+}
+
+export const auditImageShape = { showCases: z.boolean().optional() };
 
 export const imageShape = {
   imageEncoder: z.string().min(1).optional(),

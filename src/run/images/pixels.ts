@@ -10,6 +10,8 @@ import type { ShareOut } from "./share-out.js";
 const THUMBNAIL = 8;
 const MOST_BYTES = 2 ** 29;
 
+type Packed = Pick<Encoded, "columns" | "pixels">;
+
 interface ReadInput {
   images: ImageSet;
   size: number;
@@ -40,28 +42,29 @@ function thumbnail(bytes: Uint8Array, size: number): Float32Array {
 }
 
 /**
- * A view's images for the small CNN, held once for all workers. A volume's slices are its planes, largest lesion first,
- * and repeat where a case has fewer than others. A case without an image is mid-grey.
+ * Each case's slices as the small CNN reads them, held once for all workers. A volume's slices are its planes, largest
+ * lesion first, and repeat where a case has fewer than others. A case without an image is mid-grey.
  */
-export async function pixelView(
-  images: ImageSet,
-  { size, slices }: Representation,
-  shareOut: ShareOut,
-): Promise<Pick<Encoded, "columns" | "pixels">> {
-  const planes = slices * images.channels;
+export function packPixels(cases: Uint8Array[], channels: number, { size, slices }: Representation): Packed {
+  const planes = slices * channels;
   const each = planes * size * size;
-  const total = each * images.cases.length;
-  if (total > MOST_BYTES) {
-    throw new UserError(
-      `At ${size} px these images take ${Math.ceil(total / 2 ** 20)} MB, and the small CNN holds at most ${MOST_BYTES / 2 ** 20}. Lower --image-size, or name an --image-encoder.`,
-    );
-  }
-  const data = new Uint8Array(new SharedArrayBuffer(total)).fill(128);
-  const read = await shareOut("Reading images", readTask, images, [...images.cases.keys()], { size });
-  const thumbnails = read.map((bytes, row) => {
+  const data = new Uint8Array(new SharedArrayBuffer(each * cases.length)).fill(128);
+  const thumbnails = cases.map((bytes, row) => {
     if (bytes.length === 0) return new Float32Array(THUMBNAIL ** 2).fill(Number.NaN);
     for (let at = 0; at < each; at += bytes.length) data.set(bytes.subarray(0, each - at), row * each + at);
     return thumbnail(bytes, size);
   });
   return { columns: vectorColumns("thumbnail cell", thumbnails), pixels: { data, planes, size } };
+}
+
+export async function pixelView(images: ImageSet, representation: Representation, shareOut: ShareOut): Promise<Packed> {
+  const { size, slices } = representation;
+  const total = slices * images.channels * size * size * images.cases.length;
+  if (total > MOST_BYTES) {
+    throw new UserError(
+      `At ${size} px these images take ${Math.ceil(total / 2 ** 20)} MB, and the small CNN holds at most ${MOST_BYTES / 2 ** 20}. Lower --image-size, or name an --image-encoder.`,
+    );
+  }
+  const read = await shareOut("Reading images", readTask, images, [...images.cases.keys()], { size });
+  return packPixels(read, images.channels, representation);
 }

@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, writeF
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { audit, loadRun, type Run } from "../../../dist/index.js";
+import { mean } from "../../../src/base/arrays.js";
 import { writeQuarterEncoder } from "../../support/onnx-encoder.js";
 import { accuracy, aurocOf, codesOf, ROWS, writePictureCohort } from "../../support/picture-cohort.js";
 import { temporaryFolders } from "../../temporary-folder.js";
@@ -34,6 +35,26 @@ describe("with a frozen encoder", () => {
     expect(await run.report()).toMatch(/relative to .* frozen encoder quarters.onnx.* seen them in pretraining/);
     expect(readFileSync(join(out, "result.json"), "utf8")).not.toContain(folder);
     await expect(run.export()).rejects.toThrow("cannot be exported");
+  });
+
+  test("images enter the result and the report only with showCases, whose maps find the signal", async () => {
+    for (const file of ["result.json", "report.html"])
+      expect(readFileSync(join(out, file), "utf8")).not.toContain("data:image");
+    const shown = await audit({ ...audited, imageEncoder, imageCache, showCases: true });
+    const { cases, ...rest } = shown.result;
+    expect(rest).toEqual(run.result);
+    expect((await shown.report()).match(/<img src="data:image\/jpeg/g)).toHaveLength(8);
+
+    const changes = (await run.predictions())
+      .map((row) => row.probability - row.expert)
+      .sort((a, b) => b - a);
+    const near = (values) => values.map((value) => expect.closeTo(value, 6));
+    expect(cases.raised.map(({ before, after }) => after - before)).toEqual(near(changes.slice(0, 4)));
+    expect(cases.lowered.map(({ before, after }) => after - before)).toEqual(near(changes.slice(-4).reverse()));
+    // A bright top makes a case positive, so hiding it lowers the odds, and hiding a dark one raises them.
+    const top = ({ occlusion }) => mean(occlusion.slice(0, 3).flat());
+    expect(mean(cases.raised.map(top))).toBeGreaterThan(0);
+    expect(mean(cases.lowered.map(top))).toBeLessThan(mean(cases.raised.map(top)));
   });
 
   test("the cache is keyed by content and encoder, and changes no prediction", async () => {
@@ -75,6 +96,7 @@ describe("with a frozen encoder", () => {
 
 test("image options that would be ignored are refused", async () => {
   await expect(audit({ ...audited, raw: "other", imageEncoder: "resnet18" })).rejects.toThrow("need a view of images");
+  await expect(audit({ ...audited, raw: "other", showCases: true })).rejects.toThrow("needs a raw view of images");
   const imageEncoder = writeQuarterEncoder(join(newFolder(), "a.onnx"));
   await expect(audit({ ...audited, imageEncoder, imageSize: 32 })).rejects.toThrow("16 px only");
 });
