@@ -63,6 +63,11 @@ export function addOutputFlags(command: Command, json: string): Command {
   return command.option("--json", json).option("--quiet", "print no progress");
 }
 
+export function deviceFlag(): Option {
+  const description = "where neural networks run; see twoview doctor (default: cpu)";
+  return new Option("--device <cpu|cuda>", description).argParser(once);
+}
+
 export function addWorkersFlag(command: Command): Command {
   const description = "threads that fit models (default: one a core, up to 8)";
   return command.option("--workers <count>", description, wholeNumber(1));
@@ -74,7 +79,7 @@ export function addRunFlags(command: Command, defaultFolder: string): Command {
     .option("--out <folder>", `the run folder (default: ${defaultFolder}, numbered if it exists)`, once)
     .option("--force", "replace the run in that folder, and keep its other files")
     .option("--resume", "continue the interrupted run in that folder, to the same result")
-    .option("--device <cpu|cuda>", "where neural networks run; see twoview doctor (default: cpu)", once)
+    .addOption(deviceFlag())
     .option("--dry-run", "read and check everything, show how columns were read, fit nothing");
   return addOutputFlags(addWorkersFlag(command), "print result.json instead of the summary");
 }

@@ -8,6 +8,7 @@ import { examples, VIEWS } from "./declare/help.js";
 import { addCaseFlags, imageCacheFlag } from "./declare/images.js";
 import { joined, number, once, wholeNumber } from "./declare/parsers.js";
 import { addSegment } from "./declare/segment.js";
+import { addSweep } from "./declare/sweep.js";
 import { addCohortFlags, addOutputFlags, addRecipeFlags, addRunFlags, addWorkersFlag, missingFlag } from "./flags.js";
 import { printable } from "./terminal.js";
 
@@ -24,8 +25,8 @@ export function createProgram(): Command {
       "after",
       examples("demo", "audit cohort.csv --label died --expert age,saps --raw 'raw_*'", "audit --help"),
     );
-  for (const add of [addAudit, addFuse, addSegment, addPredict, addExport, addRun, addReport, addDemo, addReproduce])
-    add(program);
+  for (const add of [addAudit, addFuse, addSegment, addPredict, addExport, addRun, addSweep]) add(program);
+  for (const add of [addReport, addDemo, addReproduce, addDoctor]) add(program);
   return program;
 }
 
@@ -194,6 +195,15 @@ function addReproduce(program: Command): void {
   addOutputFlags(addWorkersFlag(command), "print the tables and their data as JSON")
     .addHelpText("after", examples("reproduce", "reproduce verdict --repeats 10"))
     .action(async (study, flags) => (await import("./commands/reproduce.js")).reproduceCommand(study, flags));
+}
+
+function addDoctor(program: Command): void {
+  program
+    .command("doctor")
+    .description("show the runtime, threads and devices that a run would use")
+    .option("--json", "print them as JSON")
+    .addHelpText("after", examples("doctor"))
+    .action(async (flags) => (await import("./commands/doctor.js")).doctorCommand(flags));
 }
 
 function refuseStrayArguments({ args, registeredArguments }: Command): void {

@@ -4,13 +4,24 @@ import { type Document, isMap, isScalar, isSeq, parseDocument, stringify } from 
 import { UserError } from "../base/errors.js";
 import { onDisk, realPath } from "../store/disk.js";
 import { checkOptions } from "./options.js";
-import { dataShape, type RecordedStudy, ROLES, type Study, schemasOf } from "./study.js";
+import { dataShape, fuseStudySchema, type RecordedStudy, ROLES, type Study, schemasOf, studySchema } from "./study.js";
 import { pathsFrom, withAbsolutePaths } from "./study-paths.js";
+import { type SweepSettings, sweepSchema } from "./sweep/settings.js";
 
 const LARGEST_FILE = 2 ** 20;
 
+const sweepShape = { sweep: sweepSchema.optional() };
+export const FILE_SCHEMAS = { audit: studySchema.extend(sweepShape), fuse: fuseStudySchema.extend(sweepShape) };
+
 /** A checked study. The file's paths start from its own folder; those returned start from the working directory. */
 export function readStudyFile(file: string): Study {
+  const { study, sweep } = readSweepFile(file);
+  if (sweep) throw new UserError(`${file} describes a sweep. Run it with "twoview sweep", or remove its "sweep:".`);
+  return study;
+}
+
+/** The same for a file that may also have the key `sweep`. */
+export function readSweepFile(file: string): { study: Study; sweep?: SweepSettings } {
   const text = onDisk(`read ${file}`, () => {
     const stats = statSync(file);
     if (stats.isDirectory()) throw new UserError(`${file} is a folder. Name the study file, such as its study.yaml.`);
@@ -18,8 +29,9 @@ export function readStudyFile(file: string): Study {
     return readFileSync(file, "utf8");
   });
   const options = parseYaml(text, file);
-  const study = checkOptions(schemasOf(options).whole, options, { source: file });
-  return pathsFrom(process.cwd(), withAbsolutePaths(study, realPath(dirname(file))));
+  const schema = schemasOf(options).whole === fuseStudySchema ? FILE_SCHEMAS.fuse : FILE_SCHEMAS.audit;
+  const { sweep, ...study } = checkOptions(schema, options, { source: file });
+  return { study: pathsFrom(process.cwd(), withAbsolutePaths(study, realPath(dirname(file)))), sweep };
 }
 
 export function formatStudy(study: RecordedStudy): string {

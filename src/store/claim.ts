@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { nearestExisting, onDisk, TEMPORARY } from "./disk.js";
-import { checkFolder, type FolderOptions, REPLACED, undoExchange } from "./folder.js";
+import { checkFolder, FILES, type FolderOptions, REPLACED, undoExchange } from "./folder.js";
 import { isLocked, LOCK, lockFolder } from "./lock.js";
 import { discardUnfinished, hasProgress, UNFINISHED } from "./unfinished.js";
 
@@ -42,6 +42,15 @@ export function isAbandoned(folder: string): boolean {
   const names = onDisk(`read ${folder}`, () => fs.readdirSync(folder));
   const onlyTraces = names.length > 0 && names.every((name) => name.startsWith(TEMPORARY) && name !== REPLACED);
   return onlyTraces && !hasProgress(folder) && !isLocked(folder);
+}
+
+/** Removes a run's own files, finished or not. Nobody may be at work in the folder. */
+export function discardRun(folder: string): void {
+  discardUnfinished(folder);
+  onDisk(`write to ${folder}`, () => {
+    for (const name of Object.values(FILES).toReversed()) fs.rmSync(join(folder, name), { force: true });
+  });
+  removeIfEmpty(dirname(join(folder, FILES.model)), resolve(folder));
 }
 
 function removeLeftovers(folder: string): void {

@@ -1,0 +1,28 @@
+import { examineMachine } from "../../run/doctor.js";
+import type { OutputFlags } from "../flags.js";
+import { plainTable, print, printJson } from "../terminal.js";
+
+export async function doctorCommand({ json }: OutputFlags): Promise<void> {
+  const found = await examineMachine();
+  const { runtime, devices } = found;
+  // Without a GPU twoview works; without its runtime it does not.
+  if (!devices.cpu.usable) process.exitCode = 2;
+  if (json) return printJson(found);
+  const deviceRows = Object.entries(devices).flatMap(([name, { usable, faults }]) => [
+    [`--device ${name}`, usable ? "works" : "cannot be used"],
+    ...faults.map((fault) => ["", fault]),
+  ]);
+  print(
+    plainTable([
+      ["twoview", found.version],
+      ["Node", `${found.node} on ${found.platform}`],
+      ["ONNX Runtime", runtime ? `${runtime.version}, telemetry off, from ${runtime.folder}` : "did not load"],
+      ["Processor", `${found.processor}; cores: ${found.cores}`],
+      ["Threads", `${found.workers} by default, one for each worker`],
+      ["Memory", `${(found.memoryBytes / 1e9).toFixed(1)} GB`],
+      ["GPUs", found.gpus.join("; ") || "none found"],
+      ...deviceRows,
+      ["Cache", found.cache],
+    ]),
+  );
+}

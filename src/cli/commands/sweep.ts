@@ -1,0 +1,71 @@
+import { fileURLToPath } from "node:url";
+import { z } from "zod";
+import { UserError } from "../../base/errors.js";
+import type { Spread, SweepResult } from "../../evaluation/sweep-result.js";
+import { counted, decimal } from "../../report/format.js";
+import { rowName, sweepAnswer } from "../../report/sweep/wording.js";
+import { checkOptions } from "../../run/options.js";
+import { runningShape } from "../../run/running.js";
+import { readSweepFile } from "../../run/study-file.js";
+import { sweepSchema } from "../../run/sweep/settings.js";
+import { Sweep } from "../../run/sweep/sweep.js";
+import { jobPaths } from "../../store/sweep-folder.js";
+import { flagOf, type RunFlags } from "../flags.js";
+import { withProgress } from "../progress.js";
+import { plainTable, print, printJson, printWarnings, wrap } from "../terminal.js";
+
+interface SweepFlags extends RunFlags {
+  slurm?: boolean;
+  wait: boolean;
+  atOnce?: number;
+  sbatch?: string[];
+  status?: boolean;
+}
+
+const COMMAND = [process.execPath, fileURLToPath(new URL("../main.js", import.meta.url))];
+
+function findings(result: SweepResult): string[] {
+  if (result.evaluations.length === 0) return [];
+  const { headline, details } = sweepAnswer(result);
+  const cells = (spread: Spread | null): string[] =>
+    [spread?.mean, spread?.seeds.sd, spread?.patients.sd].map((value) => (value == null ? "-" : decimal(value, 4)));
+  const rows = result.evaluations[0].rows.map((row) => [rowName(row, result), ...cells(row.auroc)]);
+  const table = plainTable([["Internal", "AUROC", "SD over seeds", "SD over patients"], ...rows]);
+  return [wrap([headline, ...details].join(" ")), table];
+}
+
+function standing({ jobs }: SweepResult, folder: string): string {
+  const open = jobs.filter(({ state }) => state !== "finished");
+  const rows = open.map(({ number, name, state, reason = "" }) => {
+    const log = state === "failed" ? ` (${jobPaths(folder, name, number).log})` : "";
+    return [String(number), name, state, reason + log];
+  });
+  const count = `${jobs.length - open.length} of ${counted(jobs.length, "job")} finished.`;
+  return open.length > 0 ? `${count}\n${plainTable(rows)}` : count;
+}
+
+export async function sweepCommand(file: string, flags: SweepFlags): Promise<void> {
+  const { slurm, wait, atOnce, sbatch, force = false } = flags;
+  if (!slurm && (!wait || atOnce || sbatch)) throw new UserError("--no-wait, --at-once and --sbatch need --slurm.");
+  const given = readSweepFile(file);
+  const study = { ...given.study, ...checkOptions(z.object(runningShape), flags, { nameOf: flagOf }) };
+  const axes = checkOptions(z.object(sweepSchema.omit({ slurm: true }).shape), flags, { nameOf: flagOf });
+  const folder = study.out ?? "twoview-sweep";
+  const starts = !flags.status && !flags.dryRun;
+
+  const { result, report } = await withProgress(flags.quiet, async (onProgress) => {
+    const sweep = await Sweep.open(folder, study, { ...given.sweep, ...axes }, { onProgress });
+    if (starts) await (slurm ? sweep.submit(force, { command: COMMAND, sbatch, atOnce }) : sweep.runHere(force));
+    if (starts && slurm && wait) await sweep.waitForSlurm();
+    const result = await sweep.summary();
+    return { result, report: flags.dryRun ? undefined : await sweep.writeReport(result) };
+  });
+  printWarnings(result.warnings);
+  if (flags.json) printJson(result);
+  else print([...findings(result), standing(result, folder), ...(report ? [`Report: ${report}`] : [])].join("\n\n"));
+
+  const lost = result.jobs.filter(({ state }) => state === "failed" || state === "outdated").length;
+  if (starts && lost > 0) {
+    throw new UserError(`${counted(lost, "job")} did not finish. The same command runs only such jobs again.`);
+  }
+}

@@ -1,0 +1,56 @@
+import type { Setting, Spread, SweepResult, SweepRow } from "../../evaluation/sweep-result.js";
+import { counted, decimal, digitsFor, listed } from "../format.js";
+
+export function settingName({ tau, method }: Setting): string {
+  return [method, tau && `τ ${tau}`].filter(Boolean).join(", ") || "the study";
+}
+
+/** The model, with as much of its settings as tells it from the model's other rows. */
+export function rowName({ model, settings }: SweepRow, { answers }: SweepResult): string {
+  if (settings.length === answers.length) return model;
+  const [methods, taus] = (["method", "tau"] as const).map((key) => [...new Set(settings.map((item) => item[key]))]);
+  const isBlock = methods.length * taus.length === settings.length;
+  if (!isBlock) return `${model} (${settings.map(settingName).join("; ")})`;
+  const isEvery = (key: keyof Setting, values: unknown[]): boolean =>
+    answers.every(({ setting }) => values.includes(setting[key]));
+  const parts = [!isEvery("method", methods) && methods.join(", "), !isEvery("tau", taus) && `τ ${taus.join(", ")}`];
+  return `${model} (${parts.filter(Boolean).join("; ")})`;
+}
+
+export function countsInWords(counts: Record<string, number>): string {
+  const sorted = Object.entries(counts).sort(([, a], [, b]) => b - a);
+  return listed(sorted.map(([answer, count]) => `${answer} in ${counted(count, "job")}`));
+}
+
+function variationSentence(result: SweepResult): string {
+  const { rows } = result.evaluations[0];
+  const ratioOf = ({ auroc }: SweepRow): number =>
+    auroc?.seeds.sd == null ? -1 : auroc.seeds.sd / auroc.patients.sd || 0;
+  const row = rows.reduce((most, row) => (ratioOf(row) > ratioOf(most) ? row : most));
+  if (ratioOf(row) < 0) return "Variation over seeds is unknown, because no setting has an AUROC from two seeds.";
+  const { seeds, patients } = row.auroc as Spread;
+  const sd = (value: number): string => decimal(value, digitsFor(value));
+  const lead =
+    ratioOf(row) < 1
+      ? "Every model’s internal AUROC varies less over seeds than over patients."
+      : "An internal AUROC varies at least as much over seeds as over patients, so one run’s interval understates the doubt.";
+  return `${lead} Seeds matter most for ${rowName(row, result)}: an SD of ${sd(seeds.sd as number)} over ${counted(seeds.count, "seed")}, against ${sd(patients.sd)} over patients.`;
+}
+
+/** What a sweep with at least one finished job says, for the terminal and for the report's first screen. */
+export function sweepAnswer(result: SweepResult): { headline: string; details: string[] } {
+  const totals: Record<string, number> = {};
+  for (const { counts } of result.answers) {
+    for (const [answer, count] of Object.entries(counts)) totals[answer] = (totals[answer] ?? 0) + count;
+  }
+  const [[answer, count], ...others] = Object.entries(totals);
+  const subject = result.of === "audit" ? "The verdict" : "The selected model";
+  const headline =
+    others.length === 0
+      ? `${subject} is ${answer} in ${count === 1 ? "the one finished job" : `all ${count} finished jobs`}.`
+      : `${subject} depends on the seed or the setting.`;
+  return {
+    headline,
+    details: [...(others.length ? [`It is ${countsInWords(totals)}.`] : []), variationSentence(result)],
+  };
+}

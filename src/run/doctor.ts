@@ -1,0 +1,56 @@
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { dirname } from "node:path";
+import { UserError } from "../base/errors.js";
+import { VERSION } from "../base/version.js";
+import { listGpus } from "../runtime/cuda.js";
+import type { Device } from "../runtime/device.js";
+import { runtimeFolder, runtimeVersion } from "../runtime/load.js";
+import { faultsOf } from "../runtime/session.js";
+import { cacheFolder } from "../store/cache.js";
+import { defaultWorkers } from "./pool.js";
+
+interface Trial {
+  usable: boolean;
+  faults: string[];
+}
+
+export interface Machine {
+  version: string;
+  node: string;
+  platform: string;
+  runtime: { version: string; folder: string } | null;
+  processor: string;
+  cores: number;
+  workers: number;
+  /** Within the limit of a container or a cluster's job. */
+  memoryBytes: number;
+  gpus: string[];
+  devices: Record<Device, Trial>;
+  cache: string;
+}
+
+async function tryDevice(device: Device): Promise<Trial> {
+  const faults = await faultsOf(device).catch((error) => {
+    if (error instanceof UserError) return error.message.split("\n");
+    throw error;
+  });
+  return { usable: faults.length === 0, faults };
+}
+
+/** What a run would use here. Each device is tried, not just listed. */
+export async function examineMachine(): Promise<Machine> {
+  const devices = { cpu: await tryDevice("cpu"), cuda: await tryDevice("cuda") };
+  return {
+    version: VERSION,
+    node: process.versions.node,
+    platform: `${process.platform} ${process.arch}`,
+    runtime: devices.cpu.usable ? { version: runtimeVersion(), folder: runtimeFolder() } : null,
+    processor: cpus()[0]?.model.trim() ?? "unknown",
+    cores: availableParallelism(),
+    workers: defaultWorkers(),
+    memoryBytes: Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY),
+    gpus: listGpus(),
+    devices,
+    cache: dirname(cacheFolder("models")),
+  };
+}

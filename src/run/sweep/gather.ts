@@ -1,0 +1,102 @@
+import { mean, sum } from "../../base/arrays.js";
+import type { Evaluation, Result } from "../../evaluation/result.js";
+import type { Setting, Spread, SweepResult, SweepRow } from "../../evaluation/sweep-result.js";
+import type { Interval } from "../../stats/interval.js";
+
+/** A 95% interval of a normal estimate is this many standard deviations wide. */
+const WIDTH_IN_SDS = 2 * 1.959964;
+
+export interface FinishedJob extends Setting {
+  result: Result;
+}
+
+type Figures = Record<"auroc" | "logLoss", Interval | null> & { gain?: Interval | null };
+
+/** From one interval for each seed. */
+export function spreadOf(given: Array<Interval | null | undefined>): Spread | null {
+  const intervals = given.filter((interval) => !!interval);
+  const count = intervals.length;
+  if (count === 0) return null;
+  const estimates = intervals.map(({ estimate }) => estimate);
+  const centre = mean(estimates);
+  const squares = sum(estimates.map((estimate) => (estimate - centre) ** 2));
+  return {
+    mean: centre,
+    seeds: {
+      count,
+      sd: count > 1 ? Math.sqrt(squares / (count - 1)) : null,
+      least: Math.min(...estimates),
+      most: Math.max(...estimates),
+    },
+    patients: {
+      sd: Math.sqrt(mean(intervals.map(({ low, high }) => ((high - low) / WIDTH_IN_SDS) ** 2))),
+      low: mean(intervals.map(({ low }) => low)),
+      high: mean(intervals.map(({ high }) => high)),
+    },
+  };
+}
+
+function groupBy<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+  return [...groups.values()];
+}
+
+function settingOf({ tau, method }: Setting): Setting {
+  return { tau, method };
+}
+
+function figuresOf({ models, gains }: Evaluation): Array<{ model: string; figures: Figures }> {
+  const gainOf: Record<string, Figures["gain"]> = { "expert+raw": gains?.raw, "expert+residual": gains?.residual };
+  return Object.entries(models).map(([model, { auroc, logLoss }]) => ({
+    model,
+    figures: { auroc, logLoss, gain: gainOf[model] },
+  }));
+}
+
+/** Seeds are pooled only within a setting. A model that several settings leave alone then has one row, not several. */
+function rowsOf(entries: Array<{ job: FinishedJob; evaluation: Evaluation }>): SweepRow[] {
+  const cells = entries.flatMap(({ job, evaluation }) =>
+    figuresOf(evaluation).map((entry) => ({ ...entry, setting: settingOf(job) })),
+  );
+  return groupBy(cells, ({ model }) => model).flatMap((ofModel) => {
+    const series = groupBy(ofModel, ({ setting }) => setting);
+    return groupBy(series, (seeds) => seeds.map(({ figures }) => figures)).map((alike) => {
+      const spread = (key: keyof Figures): Spread | null => spreadOf(alike[0].map(({ figures }) => figures[key]));
+      const { model, figures } = alike[0][0];
+      return {
+        model,
+        settings: alike.map(([{ setting }]) => setting),
+        auroc: spread("auroc"),
+        logLoss: spread("logLoss"),
+        gain: figures.gain === undefined ? undefined : spread("gain"),
+      };
+    });
+  });
+}
+
+function answerOf({ verdict, fusion }: Result): string {
+  return verdict?.answer ?? fusion?.selection.members.join(" + ") ?? "none";
+}
+
+export function gather(jobs: FinishedJob[]): Pick<SweepResult, "evaluations" | "answers" | "warnings"> {
+  const entries = jobs.flatMap((job) => job.result.evaluations.map((evaluation) => ({ job, evaluation })));
+  const warnings = jobs.flatMap(({ result }) => result.warnings);
+  return {
+    evaluations: groupBy(entries, ({ evaluation }) => [evaluation.kind, evaluation.name]).map((group) => {
+      const { name, kind, patients } = group[0].evaluation;
+      return { name, kind, patients, rows: rowsOf(group) };
+    }),
+    answers: groupBy(jobs, settingOf).map((seeds) => {
+      const alike = groupBy(
+        seeds.map(({ result }) => answerOf(result)),
+        String,
+      );
+      return { setting: settingOf(seeds[0]), counts: Object.fromEntries(alike.map((same) => [same[0], same.length])) };
+    }),
+    warnings: groupBy(warnings, ({ code }) => code).map(([{ code, message }]) => ({ code, message })),
+  };
+}
