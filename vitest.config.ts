@@ -5,4 +5,6 @@ const suite = (name: string) => ({
   test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: 600_000, hookTimeout: 600_000 },
 });
 
-export default defineConfig({ test: { projects: ["unit", "data", "browser", "python", "models"].map(suite) } });
+export default defineConfig({
+  test: { projects: ["unit", "data", "browser", "python", "models", "slurm", "system"].map(suite) },
+});

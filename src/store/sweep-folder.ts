@@ -61,7 +61,7 @@ export function reasonIn(log: string): string | undefined {
   const lines = onDisk(`read ${log}`, () => readFileSync(log, "utf8")).split("\n");
   const fault = lines.find((line) => /^(\w*Error: |FATAL ERROR|slurmstepd.*error)|: line \d+: /.test(line));
   const reason = fault?.replace(/^Error: |^slurmstepd.*?error: |\s*\*\*\*\s*/g, "");
-  return reason ?? "It was cancelled or interrupted.";
+  return reason ?? "It was cancelled or interrupted, or could not start.";
 }
 
 export function removeReport(folder: string): void {

@@ -64,8 +64,8 @@ export async function sweepCommand(file: string, flags: SweepFlags): Promise<voi
   if (flags.json) printJson(result);
   else print([...findings(result), standing(result, folder), ...(report ? [`Report: ${report}`] : [])].join("\n\n"));
 
-  const lost = result.jobs.filter(({ state }) => state === "failed" || state === "outdated").length;
-  if (starts && lost > 0) {
+  const lost = result.jobs.filter(({ state }) => state !== "finished").length;
+  if (starts && wait && lost > 0) {
     throw new UserError(`${counted(lost, "job")} did not finish. The same command runs only such jobs again.`);
   }
 }

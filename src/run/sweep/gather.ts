@@ -49,6 +49,15 @@ function settingOf({ tau, method }: Setting): Setting {
   return { tau, method };
 }
 
+/** A rival that failed with a seed has no figures for it, and so a row with fewer seeds. */
+function comparedIn({ comparison }: Result): Array<{ model: string; figures: Figures }> {
+  return (comparison?.methods ?? []).map((row) => {
+    const { auroc = null, logLoss = null, gain = null } = row.status === "scored" ? row : {};
+    const name = [row.method, row.code, row.rank && `rank-${row.rank}`].filter(Boolean).join("/");
+    return { model: `compare:${name}`, figures: { auroc, logLoss, gain } };
+  });
+}
+
 function figuresOf({ models, gains }: Evaluation): Array<{ model: string; figures: Figures }> {
   const gainOf: Record<string, Figures["gain"]> = { "expert+raw": gains?.raw, "expert+residual": gains?.residual };
   return Object.entries(models).map(([model, { auroc, logLoss }]) => ({
@@ -60,7 +69,10 @@ function figuresOf({ models, gains }: Evaluation): Array<{ model: string; figure
 /** Seeds are pooled only within a setting. A model that several settings leave alone then has one row, not several. */
 function rowsOf(entries: Array<{ job: FinishedJob; evaluation: Evaluation }>): SweepRow[] {
   const cells = entries.flatMap(({ job, evaluation }) =>
-    figuresOf(evaluation).map((entry) => ({ ...entry, setting: settingOf(job) })),
+    [...figuresOf(evaluation), ...(evaluation.kind === "internal" ? comparedIn(job.result) : [])].map((entry) => ({
+      ...entry,
+      setting: settingOf(job),
+    })),
   );
   return groupBy(cells, ({ model }) => model).flatMap((ofModel) => {
     const series = groupBy(ofModel, ({ setting }) => setting);
@@ -84,7 +96,7 @@ function answerOf({ verdict, fusion }: Result): string {
 
 export function gather(jobs: FinishedJob[]): Pick<SweepResult, "evaluations" | "answers" | "warnings"> {
   const entries = jobs.flatMap((job) => job.result.evaluations.map((evaluation) => ({ job, evaluation })));
-  const warnings = jobs.flatMap(({ result }) => result.warnings);
+  const warnings = jobs.flatMap(({ result }) => groupBy(result.warnings, ({ code }) => code).map(([first]) => first));
   return {
     evaluations: groupBy(entries, ({ evaluation }) => [evaluation.kind, evaluation.name]).map((group) => {
       const { name, kind, patients } = group[0].evaluation;
@@ -97,6 +109,9 @@ export function gather(jobs: FinishedJob[]): Pick<SweepResult, "evaluations" | "
       );
       return { setting: settingOf(seeds[0]), counts: Object.fromEntries(alike.map((same) => [same[0], same.length])) };
     }),
-    warnings: groupBy(warnings, ({ code }) => code).map(([{ code, message }]) => ({ code, message })),
+    warnings: groupBy(warnings, ({ code }) => code).map(({ 0: { code, message }, length }) => ({
+      code,
+      message: length < jobs.length ? `In ${length} of ${jobs.length} jobs: ${message}` : message,
+    })),
   };
 }

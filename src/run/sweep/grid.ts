@@ -1,3 +1,4 @@
+import { NETWORKS, OPERATORS } from "../../audit/compare/settings.js";
 import { neuralSettings } from "../../audit/settings.js";
 import { UserError } from "../../base/errors.js";
 import { counted, quote, suggestion } from "../../cohort/wording.js";
@@ -15,12 +16,16 @@ export interface GridPoint extends Setting {
 }
 
 /** By method, what it changes in the study. */
-function methodsOf({ kind }: Study): Map<string, object> {
-  if (kind === "fuse") return new Map(FUSION_NAMES.map((name) => [name, { compare: [name] }]));
-  const withoutNetworks = Object.fromEntries(Object.keys(neuralSettings).map((key) => [key, undefined]));
+function methodsOf(study: Study): Map<string, object> {
+  if (study.kind === "fuse") return new Map(FUSION_NAMES.map((name) => [name, { compare: [name] }]));
+  const frozen = { mode: "frozen", ...Object.fromEntries(Object.keys(neuralSettings).map((key) => [key, undefined])) };
+  const learned = { mode: "end-to-end" };
+  const rival = (name: string): object => ({ compare: [name], compareRanks: study.compareRanks ?? [] });
   return new Map<string, object>([
-    ["sccr", { mode: "frozen", ...withoutNetworks }],
-    ["end-to-end", { mode: "end-to-end" }],
+    ...OPERATORS.map((name) => [name, { ...frozen, ...rival(name) }] as const),
+    ...NETWORKS.map((name) => [name, { ...learned, ...rival(name) }] as const),
+    ["sccr", frozen],
+    ["end-to-end", learned],
   ]);
 }
 

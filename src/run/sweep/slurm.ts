@@ -57,6 +57,8 @@ export async function submit(
   { slurm = {}, workers = 1 }: Pick<SweepSettings, "slurm"> & Pick<Study, "workers">,
   { sbatch = [], atOnce }: SlurmOptions,
 ): Promise<string> {
+  // In the path of a log, Slurm has an escape for "%" but none for this.
+  if (resolve(folder).includes("\\")) throw new UserError("Slurm cannot log to a path with a backslash. Change --out.");
   const resources = Object.entries({ "cpus-per-task": workers, ...slurm });
   const answer = await ask("sbatch", [
     ...resources.map(([option, value]) => `--${option}=${value}`),
@@ -64,9 +66,7 @@ export async function submit(
     "--parsable",
     `--job-name=${name}`,
     `--array=${numbers.join()}${atOnce ? `%${atOnce}` : ""}`,
-    // From the sweep's folder, so that Slurm finds no pattern in the log's path but ours.
-    `--chdir=${resolve(folder)}`,
-    `--output=${jobPaths(".", "", "%a").log}`,
+    `--output=${jobPaths(resolve(folder).replaceAll("%", "%%"), "", "%a").log}`,
     "--open-mode=append",
     resolve(folder, SWEEP_FILES.script),
   ]);

@@ -3,29 +3,8 @@ import { range } from "../../../src/base/arrays.js";
 import { fitDual } from "../../../src/methods/dual/fit.js";
 import { FUSION_NAMES, fitFusion, fusionMethod } from "../../../src/methods/fusion/index.js";
 import * as nn from "../../../src/nn/index.js";
+import { inPieces } from "../../support/in-pieces.js";
 import { sharedFactors, simulate } from "../fusion/cohorts.js";
-
-/** Runs `fit` again and again, stopping it after each save, so that every saved state is resumed from. */
-async function inPieces(fit) {
-  const [saved, stop] = [new Map(), new Error("stop")];
-  for (let stops = 0; stops < 100; stops++) {
-    let fits = 0;
-    const checkpoint = (name) => {
-      const key = `${name}/${fits++}`;
-      const save = (state) => {
-        saved.set(key, structuredClone(state));
-        throw stop;
-      };
-      return { load: () => structuredClone(saved.get(key)), isDue: () => true, save };
-    };
-    try {
-      return { outcome: await fit({ seed: 5, check() {}, checkpoint }), stops };
-    } catch (error) {
-      if (error !== stop) throw error;
-    }
-  }
-  throw new Error("The fit makes no progress.");
-}
 
 const whole = (fit) => fit({ seed: 5, check() {} });
 const problem = simulate(90, (random) => ({ ...sharedFactors()(random), label: random.integer(3) }));
