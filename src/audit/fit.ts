@@ -1,7 +1,7 @@
 import { pick } from "../base/arrays.js";
 import type { Warning } from "../base/errors.js";
 import type { Cohort, Split } from "../cohort/cohort.js";
-import { applyView, fitView } from "../cohort/transform.js";
+import { applyView, featureInfo, fitView } from "../cohort/transform.js";
 import type { Probabilities } from "../evaluation/held-out.js";
 import { learnImageViews } from "../evaluation/learned-images.js";
 import type { PipelineStep } from "../evaluation/outcome.js";
@@ -9,11 +9,12 @@ import { viewPipelineStep } from "../evaluation/pipeline.js";
 import type { Result } from "../evaluation/result.js";
 import type { TaskContext, TaskKind } from "../evaluation/tasks.js";
 import type { Matrix } from "../linalg/matrix.js";
-import { foldTerms } from "./conditional/fold-terms.js";
+import { type FoldModels, foldTerms } from "./conditional/fold-terms.js";
 import type { FoldTerms } from "./conditional/projection.js";
 import { withZeroedViews } from "./diagnostics/branches.js";
 import { measureLeakage } from "./diagnostics/leakage.js";
 import { predictWith } from "./explain/fitted-split.js";
+import { type ExplainedFold, explainFold } from "./explain/fold.js";
 import { type Restored, restoreOmitted } from "./explain/restore.js";
 import { endToEndMode } from "./modes/end-to-end.js";
 import { frozenMode } from "./modes/frozen.js";
@@ -28,6 +29,8 @@ export interface FitInput {
   /** "fold" and "planted" take part in the conditional test; "final" gives the saved model. */
   purpose: "fold" | "planted" | "left-out" | "final";
   probe?: boolean;
+  /** Whether the explanation probes this fold's residual. */
+  probeAside?: boolean;
 }
 
 export interface Fit extends Pick<Result, "operator" | "learners" | "tauSweep" | "leakage"> {
@@ -36,6 +39,7 @@ export interface Fit extends Pick<Result, "operator" | "learners" | "tauSweep" |
   zeroed?: Probabilities;
   terms?: FoldTerms;
   restored?: Restored;
+  explained?: ExplainedFold;
   steps?: PipelineStep[];
   warnings?: Warning[];
 }
@@ -71,8 +75,9 @@ export async function fitSplit(input: FitInput, context: TaskContext): Promise<F
   const expert = await add("expert", await mode.expert());
   const raw = purpose === "planted" ? null : await add("raw", await mode.raw());
   const combined = await add("expert+raw", await mode.combined());
+  let tested: FoldModels | undefined;
   if (purpose === "fold" || purpose === "planted") {
-    const tested = {
+    tested = {
       expertTest: fit.probabilities.expert,
       combinedTest: fit.probabilities["expert+raw"],
       combinedTrain: await predict(combined, "train"),
@@ -101,6 +106,7 @@ export async function fitSplit(input: FitInput, context: TaskContext): Promise<F
     split,
     settings,
     features,
+    rawInfo: featureInfo(transforms.raw),
     expert,
     residual,
     validationRows: mode.validationRows,
@@ -108,6 +114,8 @@ export async function fitSplit(input: FitInput, context: TaskContext): Promise<F
   };
   if (cohort.aside?.omitted.length && purpose !== "left-out" && split.test.length > 0)
     fit.restored = await restoreOmitted(fittedSplit, fit.probabilities, purpose === "fold", context);
+  if (settings.explain && tested)
+    fit.explained = await explainFold(fittedSplit, tested, input.probeAside ?? false, context);
   if (purpose !== "final") return fit;
 
   const fitted = [...models.values()];

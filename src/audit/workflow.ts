@@ -13,6 +13,7 @@ import { compareRemovals } from "./compare/compare.js";
 import type { FoldTerms } from "./conditional/projection.js";
 import { type ConditionalTest, conditionalTest } from "./conditional/statistic.js";
 import { branchTask } from "./diagnostics/branches.js";
+import { explainTask, refuseUnexplained } from "./explain/explain.js";
 import { omissionTask } from "./explain/omission.js";
 import { type Fit, type FitInput, fitTask } from "./fit.js";
 import { networkSummary } from "./modes/end-to-end.js";
@@ -23,13 +24,24 @@ import type { AuditSettings } from "./settings.js";
 import { reachVerdict } from "./verdict.js";
 import { auditWarnings } from "./warnings.js";
 
+/** Folds are probed for shortcuts until they have given this many held-out rows. */
+const PROBED_ROWS = 700;
+
 /** From a cohort to its result, held-out predictions and saved model. */
 export async function runAudit(cohort: Cohort, settings: AuditSettings, executor: Executor): Promise<Outcome> {
   checkAudit(cohort, settings);
+  if (!settings.explain) refuseUnexplained(cohort);
   const plan = planSplits(cohort, settings);
   const fitOf = (purpose: FitInput["purpose"], name: string | number, split: Split): Task<FitInput> => ({
     key: `${purpose}/${name}`,
-    input: { cohort, split, settings, purpose, probe: purpose === "fold" && name === 0 },
+    input: {
+      cohort,
+      split,
+      settings,
+      purpose,
+      probe: name === 0,
+      probeAside: typeof name === "number" && name * split.test.length < PROBED_ROWS,
+    },
   });
   const [final, ...others] = await executor.run("Fitting", fitTask, [
     fitOf("final", "all", { train: plan.final, test: externalRows(cohort) }),
@@ -114,6 +126,15 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     restored.length > 0 ? [{ key: "omission", input: omitted }] : [],
   );
 
+  const explainedFolds = folds.flatMap(({ explained, probabilities, terms }) =>
+    explained && terms ? [{ ...explained, probabilities, terms }] : [],
+  );
+  const [explained] = await executor.run(
+    "Explaining",
+    explainTask,
+    settings.explain ? [{ key: "explain", input: { cohort, splits: plan.internal, folds: explainedFolds } }] : [],
+  );
+
   const result: Result = {
     format: 1,
     kind: "audit",
@@ -133,6 +154,7 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     branches,
     leakage: folds[0].leakage,
     learners: final.learners,
+    ...explained,
     omission,
     comparison: await compareRemovals({ cohort, settings, splits: plan.internal, internal }, executor),
     warnings: [],

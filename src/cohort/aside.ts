@@ -63,7 +63,7 @@ export function setAside(cohort: Cohort, spec: AsideSpec, others: ColumnSet[], h
       from: inExpert.has(set.name) ? "expert" : inRaw.has(set.name) ? "raw" : "neither",
     })),
     nuisances: nuisances.map((name) => ({ name, columns: built(find("nuisance", [name])) })),
-    candidates: built(find("candidates", spec.candidates)),
+    candidates: find("candidates", spec.candidates).map((set) => ({ name: set.name, columns: built([set]) })),
     subgroups: find("subgroups", spec.subgroups).map(({ columns }) => ({ ...columns[0] })),
     scoreInputs: find("scoreInputs", spec.scoreInputs, inRaw).map(({ name }) => name),
   };

@@ -93,7 +93,7 @@ export interface ColumnSet {
 export interface Aside {
   omitted: Array<ColumnSet & { from: "expert" | "raw" | "neither" }>;
   nuisances: ColumnSet[];
-  candidates: Column[];
+  candidates: ColumnSet[];
   subgroups: Column[];
   /** Columns or codes of the raw view. */
   scoreInputs: string[];

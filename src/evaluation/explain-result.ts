@@ -34,7 +34,93 @@ export interface Omission {
   evaluations: Array<{
     name: string;
     fixed: Restoration;
-    /** `null` where the expert network reads pixels, which a column cannot join. */
+    /** `null` where the expert network learns from images, which a column cannot join. */
     retrained: Restoration | null;
   }>;
+}
+
+/** Some values of a column: a closed range, a level (`null` for all the others), or its missing cells. */
+export type Band = { from: number; to: number } | { level: string | null } | { absent: true };
+
+/** Held-out rows in a band: the share with the outcome, and the share that the expert view and the site predict. */
+export type Stratum = Band & { rows: number; observed: number; expected: number };
+
+/** One thing that the expert view lacks. */
+export interface MissingFeature {
+  /** A column, a code, a summary of a code ("HR max"), or a rare level ("diagnosis = 428"). */
+  feature: string;
+  /** The column or code that it comes from. */
+  column: string;
+  /** Weaker features that carry the same information, strongest first. */
+  with: string[];
+  /** The log loss that it alone saves over the expert view and the site, in nats. */
+  gain: Interval;
+  /** Adjusted for the number of candidates. */
+  p: number;
+  /** The class that `shape` is about. */
+  class: string;
+  /** In how many folds the training rows alone find it, and in how many it helps on the test rows. */
+  folds: { of: number; found: number; gained: number };
+  /** "measured": whether there is a value says more than the value. */
+  trend: "rises" | "falls" | "u-shaped" | "peaked" | "levels" | "measured";
+  shape: Stratum[];
+  /** Where the expert model errs most clearly. */
+  standsOut: Stratum[];
+  /** With `--score-inputs`. */
+  scoreInput?: boolean;
+  /** With `--candidates`: how well it can be read from the residual. */
+  recovery?: Probed;
+}
+
+export interface Search {
+  /** "images": the raw view has no columns to rank, and none were named. */
+  source: "raw" | "named" | "images";
+  candidates: number;
+  /** The bound on the chance of any false finding. */
+  level: number;
+  /** Passed the screen, but not the test that allows for nonlinear functions of the expert view. */
+  unconfirmed: string[];
+  /** False where more candidates passed the screen than were examined. */
+  complete: boolean;
+}
+
+/** The gain of the expert model with this many features, as each fold's training rows choose them. */
+export interface ShortListStep {
+  /** The one that all training rows choose at this step, and the number of folds whose list has it. */
+  feature: string;
+  folds: number;
+  gain: Interval;
+  /** Of the gain of expert+raw; `null` where that is not clearly above zero. */
+  share: Interval | null;
+}
+
+export interface Shortcut {
+  kind: "site" | "nuisance" | "missingness";
+  name: string;
+  /** The part of the conditional test's signal that goes once it is known; `null` where there is no signal. */
+  share: Interval | null;
+  /** The conditional test given it. */
+  p: number;
+  signalRemains: boolean;
+  flagged: boolean;
+  /** From the residual. Of missing values, their number in a row. */
+  recovery?: Probed;
+}
+
+export interface Subgroups {
+  column: string;
+  /** The gain of expert+raw. */
+  groups: Array<Band & { rows: number; gain: Interval }>;
+  /** The number of groups with too few rows to show. */
+  tooSmall: number;
+}
+
+/** All on the internal held-out rows. */
+export interface Explanation {
+  search: Search;
+  shortList: ShortListStep[];
+  /** The gain of expert+raw, split into that of the score's own inputs and that of the other raw columns beyond them. */
+  scoreInputs?: { columns: string[]; inputs: Interval; others: Interval; share: Interval | null };
+  shortcuts: Shortcut[];
+  subgroups: Subgroups[];
 }

@@ -3,7 +3,7 @@ import type { Representation } from "../cohort/images/representation.js";
 import type { Interval } from "../stats/interval.js";
 import type { ShownCases } from "./cases-result.js";
 import type { Comparison } from "./compare-result.js";
-import type { Omission } from "./explain-result.js";
+import type { Explanation, MissingFeature, Omission } from "./explain-result.js";
 import type { Difference, FusionSummary, GateSummary } from "./fusion-result.js";
 
 /** One model on one set of held-out rows. A metric is `null` where it is undefined; `notes` has the reason. */
@@ -191,6 +191,9 @@ export interface Result {
   leakage?: Leakage;
   /** For each model fitted on all training rows, the weight of each learner: "ridge", "lasso" and "trees". */
   learners?: Record<string, Record<string, number>>;
+  /** What the expert view lacks, most important first. Empty where nothing was found; absent with `--no-explain`. */
+  missing?: MissingFeature[];
+  explanation?: Explanation;
   /** With `--omit`: the controlled audit. */
   omission?: Omission;
   /** With `--compare`: the rival removal methods. */

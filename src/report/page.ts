@@ -20,10 +20,20 @@ export interface Page {
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
+/** What the masthead and the footer say. */
+export interface Imprint extends Pick<Result, "title" | "version" | "cases"> {
+  kind: string;
+  cohort: Pick<Result["cohort"], "rows" | "patients">;
+  seed: number | string;
+}
+
 /** The document around any kind of report. */
-export function renderPage(page: Page, result: Result): string {
+export function renderPage(page: Page, result: Imprint): string {
   const sections = page.sections.filter((section) => section !== null);
   const { rows, patients } = result.cohort;
+  const contents = result.cases
+    ? "This file holds patients’ images, because --show-cases was given. Keep it where you keep the images."
+    : "This file holds summaries, not patients’ rows, though a warning or the end of a range may quote a cell’s value.";
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -45,8 +55,8 @@ ${page.summary}
 <nav aria-label="Contents"><ol>${sections.map(({ id, title }) => html`<li><a href="#${id}">${title}</a></li>`)}</ol></nav>
 ${sections.map(({ id, title, body }) => html`<section id="${id}"><h2>${title}</h2>\n${body}</section>\n`)}
 </main>
-<footer>Made by twoview ${result.version} with seed ${result.seed}. This file holds summaries, not patients’ rows, though
-a warning may quote a cell’s value. A research tool, not a medical device.</footer>
+<footer>Made by twoview ${result.version} with seed ${result.seed}. ${contents}
+A research tool, not a medical device.</footer>
 </body>
 </html>
 `.toString();

@@ -44,8 +44,14 @@ function listOf<Item extends z.ZodType>(item: Item): z.ZodType<Array<z.output<It
 const patterns = z
   .union([name, z.number().transform(String), z.array(cell).min(1)], { error: "must be column names or globs" })
   .optional();
-const asideShape = { omit: patterns };
-const notAside = { omit: true } as const;
+const asideShape = {
+  omit: patterns,
+  nuisance: patterns,
+  candidates: patterns,
+  subgroups: patterns,
+  scoreInputs: patterns,
+};
+const notAside = { omit: true, nuisance: true, candidates: true, subgroups: true, scoreInputs: true } as const;
 
 /** The keys that say where the data is. Their values are text, even where they look like numbers. */
 export const dataShape = {
@@ -136,7 +142,7 @@ export function cohortSpecOf(study: Study): CohortSpec & AsideSpec {
     missing,
     split,
     ...(study.kind === "audit"
-      ? { score: study.score, omit: study.omit }
+      ? { score: study.score, ...z.object(asideShape).parse(study) }
       : { environment: study.environment, mayLack: true }),
     external,
   };

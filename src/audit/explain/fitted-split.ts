@@ -1,5 +1,6 @@
 import { range } from "../../base/arrays.js";
 import type { Cohort, Split } from "../../cohort/cohort.js";
+import type { FeatureInfo } from "../../cohort/transform.js";
 import { featuresOf, runSteps } from "../../evaluation/pipeline.js";
 import { matrixToFeatures } from "../../linalg/convert.js";
 import type { Features } from "../../linalg/features.js";
@@ -15,6 +16,8 @@ export interface FittedSplit {
   split: Split;
   settings: AuditSettings;
   features: Sides<ViewFeatures>;
+  /** Where each raw feature comes from. */
+  rawInfo: FeatureInfo[];
   expert: FittedModel;
   residual: ResidualModel;
   /** Positions among the training rows. */

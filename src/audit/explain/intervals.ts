@@ -1,3 +1,4 @@
+import { mean, sum } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
 import {
   clusterRows,
@@ -40,8 +41,26 @@ export function intervalOf(draws: Draws): Interval {
   return percentileInterval(draws) as Interval;
 }
 
-/** `null` unless the whole is clearly above zero: a share of nothing means nothing. */
-export function shareOf(part: Draws, whole: Draws): Interval | null {
-  if (intervalOf(whole).low <= 0) return null;
-  return percentileInterval(part.map((value, i) => (whole[i] > 0 ? value / whole[i] : Number.NaN)));
+const Z = 1.959964;
+
+/** The mean of row values, with a normal interval from their sums by patient. It costs one pass, where a bootstrap costs a thousand. */
+export function meanInterval(values: Float64Array, patients: Int32Array): Interval {
+  const estimate = mean(values);
+  const totals = new Map<number, number>();
+  for (let i = 0; i < values.length; i++)
+    totals.set(patients[i], (totals.get(patients[i]) ?? 0) + values[i] - estimate);
+  const squares = sum(Float64Array.from(totals.values()).map((total) => total * total));
+  const half = (Z * Math.sqrt((squares * totals.size) / Math.max(1, totals.size - 1))) / values.length;
+  return { estimate, low: estimate - half, high: estimate + half };
+}
+
+/** A ratio of paired means, by the delta method. `null` unless the whole is clearly above zero. */
+export function shareInterval(part: Float64Array, whole: Float64Array, patients: Int32Array): Interval | null {
+  const total = meanInterval(whole, patients);
+  if (!(total.low > 0)) return null;
+  const share = mean(part) / total.estimate;
+  return meanInterval(
+    part.map((value, i) => share + (value - share * whole[i]) / total.estimate),
+    patients,
+  );
 }

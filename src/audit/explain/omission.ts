@@ -7,7 +7,7 @@ import type { HeldOut } from "../../evaluation/outcome.js";
 import type { TaskContext, TaskKind } from "../../evaluation/tasks.js";
 import { rowLogLosses } from "../../stats/losses.js";
 import { intervalOf, minus, resampleMeans } from "./intervals.js";
-import { type Readings, scoreReadings, targetsOf } from "./probe.js";
+import { scoreReadings } from "./probe.js";
 import { CONDITIONS, type Restored, restorationKey } from "./restore.js";
 
 export interface OmissionInput {
@@ -49,22 +49,17 @@ export async function scoreOmission(input: OmissionInput, context: TaskContext):
     ...(external ? splitExternal(cohort, external.probabilities).filter(hasColumns) : []),
   ];
 
-  const targets = targetsOf(cohort, omitted);
-  const [raw, residual, restored] = (["raw", "residual", "restored"] as const).map((source): Readings[] =>
-    folds.flatMap(({ readings }) => readings?.[source] ?? []),
-  );
+  const recoveryOf = (set: number): Omission["columns"][number]["recovery"] => {
+    const [raw, residual, restored] = (["raw", "residual", "restored"] as const).map((source) =>
+      scoreReadings(
+        folds.map(({ readings }) => readings?.[source] ?? []),
+        set,
+      ),
+    );
+    return raw && residual && { raw, residual, restored };
+  };
   return {
-    columns: omitted.map(({ name, from }, set) => ({
-      column: name,
-      from,
-      recovery: targets.some((target) => target.set === set)
-        ? {
-            raw: scoreReadings(raw, targets, set),
-            residual: scoreReadings(residual, targets, set),
-            restored: restored.length > 0 ? scoreReadings(restored, targets, set) : undefined,
-          }
-        : undefined,
-    })),
+    columns: omitted.map(({ name, from }, set) => ({ column: name, from, recovery: recoveryOf(set) })),
     evaluations: parts.map((part) => ({
       name: part.evaluation,
       fixed: restoration(part, "fixed"),

@@ -1,5 +1,5 @@
 // Reads named columns back from a code, with the linear and quadratic probes of the leakage diagnostics.
-import { mean, pick, range } from "../../base/arrays.js";
+import { dot, mean, pick, range } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
 import { Random } from "../../base/random.js";
 import type { Cohort, ColumnSet, Split } from "../../cohort/cohort.js";
@@ -7,16 +7,15 @@ import { isFilled } from "../../cohort/columns.js";
 import { trainingRows } from "../../cohort/splits.js";
 import { applyColumns, columnFeatures, fitColumns } from "../../cohort/table/fit.js";
 import type { Probed, ProbeScore } from "../../evaluation/explain-result.js";
-import { crossCovariance } from "../../linalg/feature-moments.js";
 import { type Features, featureValues } from "../../linalg/features.js";
-import { columnOf, type Matrix, tabulate } from "../../linalg/matrix.js";
+import { columnOf, tabulate } from "../../linalg/matrix.js";
 import { cleanCode, MOST_QUADRATIC_WIDTH, withProducts } from "../../methods/probes/designs.js";
 import { splitForProbe } from "../../methods/probes/recovery.js";
 import { ridgeProbe } from "../../methods/probes/ridge-probe.js";
 import { accumulateWeights, discriminate, rankRows } from "../../stats/ranking.js";
 import type { Sides } from "./fitted-split.js";
 
-export const MOST_PROBED_SETS = 16;
+const MOST_PROBED_SETS = 80;
 const MOST_TARGETS_A_SET = 12;
 const MOST_COLUMNS = 256;
 const MOST_ROWS = 3000;
@@ -27,8 +26,8 @@ export interface Target {
   values: Float32Array;
 }
 
-/** Rows × targets, for some held-out rows of one split. */
-export type Readings = { rows: Int32Array } & Record<keyof Probed, Matrix>;
+/** For some held-out rows of one split: each target's set, and its true and read values. */
+export type Readings = Array<{ set: number } & Record<"truth" | keyof Probed, Float64Array>>;
 
 export function targetsOf(cohort: Cohort, sets: ColumnSet[]): Target[] {
   return sets.slice(0, MOST_PROBED_SETS).flatMap(({ columns }, set) => {
@@ -40,6 +39,21 @@ export function targetsOf(cohort: Cohort, sets: ColumnSet[]): Target[] {
       return { set, values: featureValues(features, index).map((x, row) => (isFilled(column, row) ? x : Number.NaN)) };
     });
   });
+}
+
+/** Of a wide code, the columns that covary most with some target on the given rows. */
+function strongestColumns(code: Features, rows: Int32Array, targets: Float32Array[]): number[] {
+  const columns = [...code.columns.keys()];
+  if (columns.length <= MOST_COLUMNS) return columns;
+  const centred = targets.map((values) => {
+    const centre = mean(values);
+    return Float64Array.from(values, (value) => value - centre);
+  });
+  const strengths = columns.map((j) => {
+    const values = Float64Array.from(pick(featureValues(code, j), rows));
+    return Math.max(...centred.map((target) => Math.abs(dot(target, values))));
+  });
+  return columns.sort((a, b) => strengths[b] - strengths[a]).slice(0, MOST_COLUMNS);
 }
 
 /** Fits the probes on a split's training rows. */
@@ -56,12 +70,11 @@ export async function readTargets(
     const centre = mean(own.filter((value) => !Number.isNaN(value))) || 0;
     return own.map((value) => (Number.isNaN(value) ? centre : value));
   });
-  let columns = [...code.train.columns.keys()];
-  if (columns.length > MOST_COLUMNS) {
-    const { cols, data } = await crossCovariance(code.train, { rows: split.train.length, columns: filled }, context);
-    const strengths = columns.map((j) => Math.max(...data.subarray(j * cols, (j + 1) * cols).map(Math.abs)));
-    columns = columns.sort((a, b) => strengths[b] - strengths[a]).slice(0, MOST_COLUMNS);
-  }
+  const columns = strongestColumns(
+    code.train,
+    train,
+    filled.map((values) => pick(values, train)),
+  );
   const values = columns.map((j) => [
     pick(featureValues(code.train, j), train),
     pick(featureValues(code.test, j), test),
@@ -77,12 +90,13 @@ export async function readTargets(
   const components = await clean.components(MOST_QUADRATIC_WIDTH);
   const left = { ...truth, data: truth.data.map((value, i) => value - linear.data[i]) };
   const curved = components.cols > 0 ? (await ridgeProbe(withProducts(components), left, parts)).data : null;
-  const held = (extra: Float64Array | null): Matrix => ({
-    rows: test.length,
-    cols: targets.length,
-    data: linear.data.map((value, i) => value + (extra?.[i] ?? 0)).slice(seen * targets.length),
-  });
-  return { rows: pick(split.test, test), linear: held(null), quadratic: held(curved) };
+  const whole = { ...linear, data: linear.data.map((value, i) => value + (curved?.[i] ?? 0)) };
+  return targets.map(({ set, values }, j) => ({
+    set,
+    truth: Float64Array.from(test, (position) => values[split.test[position]]),
+    linear: columnOf(linear, j).slice(seen),
+    quadratic: columnOf(whole, j).slice(seen),
+  }));
 }
 
 function scoreOf(pairs: Array<{ truth: number[]; read: number[] }>): ProbeScore {
@@ -110,16 +124,16 @@ function scoreOf(pairs: Array<{ truth: number[]; read: number[] }>): ProbeScore 
   return { r2, auroc: discriminate(ranking, above).auroc };
 }
 
-/** Pools the splits' readings of one set's targets. */
-export function scoreReadings(readings: Readings[], targets: Target[], set: number): Probed {
-  const rows = readings.flatMap((part) => [...part.rows]);
+/** Pools the splits' readings of one set's targets; nothing where it has none. */
+export function scoreReadings(readings: Readings[], set: number): Probed | undefined {
+  const own = readings.map((split) => split.filter((target) => target.set === set)).filter(({ length }) => length > 0);
+  if (own.length === 0) return undefined;
   const score = (kind: keyof Probed): ProbeScore =>
     scoreOf(
-      targets.flatMap((target, j) => {
-        if (target.set !== set) return [];
-        const known = (_: number, i: number): boolean => !Number.isNaN(target.values[rows[i]]);
-        const read = readings.flatMap((part) => [...columnOf(part[kind], j)]);
-        return [{ truth: rows.map((row) => target.values[row]).filter(known), read: read.filter(known) }];
+      own[0].map((_, j) => {
+        const [truth, read] = (["truth", kind] as const).map((key) => own.flatMap((split) => [...split[j][key]]));
+        const known = (_: number, i: number): boolean => !Number.isNaN(truth[i]);
+        return { truth: truth.filter(known), read: read.filter(known) };
       }),
     );
   return { linear: score("linear"), quadratic: score("quadratic") };

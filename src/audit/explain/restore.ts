@@ -129,8 +129,7 @@ export async function restoreOmitted(
   const own = [tested.expert, tested["expert+residual"]];
   for (const condition of CONDITIONS) {
     keep("fixed", condition, frozen && condition === "omitted" ? own : fixed(condition));
-    if (!features.train.expert.pixels)
-      keep("retrained", condition, condition === "omitted" ? own : await retrained(condition));
+    if (!fitted.expert.code) keep("retrained", condition, condition === "omitted" ? own : await retrained(condition));
   }
   return { probabilities, readings };
 }

@@ -1,3 +1,8 @@
 import type { Catalogue } from "../study.js";
 
-export const EXPLAIN_STUDIES: Catalogue = {};
+export const EXPLAIN_STUDIES: Catalogue = {
+  missing: {
+    summary: "How often the audit names planted features, and how often it names one where there is none",
+    load: () => import("./missing.js"),
+  },
+};

@@ -76,7 +76,7 @@ function contrastTable(result: Result, { evaluations }: Omission): Html {
     rows: evaluations.flatMap((part) =>
       WAYS.flatMap(({ key, series }) => (part[key] ? [row(part.name, series.name, part[key])] : [])),
     ),
-    notes: evaluations[0].retrained ? [] : ["Nothing was retrained: a column cannot join a network that reads pixels."],
+    notes: evaluations[0].retrained ? [] : ["Nothing was retrained: a column cannot join a network that learns from images."],
   });
 }
 

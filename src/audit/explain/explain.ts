@@ -1,0 +1,106 @@
+// Pools the folds into the explanation of an audit.
+import { pick } from "../../base/arrays.js";
+import type { FitContext } from "../../base/context.js";
+import { UserError } from "../../base/errors.js";
+import { ASIDE_FLAGS } from "../../cohort/aside.js";
+import type { Cohort, Split } from "../../cohort/cohort.js";
+import type { Explanation, MissingFeature } from "../../evaluation/explain-result.js";
+import { type Probabilities, poolFolds } from "../../evaluation/held-out.js";
+import type { TaskKind } from "../../evaluation/tasks.js";
+import { rowLogLosses } from "../../stats/losses.js";
+import type { FoldTerms } from "../conditional/projection.js";
+import type { ExplainedFold } from "./fold.js";
+import { meanInterval, minus, shareInterval } from "./intervals.js";
+import { scoreReadings } from "./probe.js";
+import type { Baseline } from "./rank/baseline.js";
+import { Evidence } from "./rank/evidence.js";
+import { findMissing } from "./rank/findings.js";
+import { rankFindings } from "./rank/ranking.js";
+import { shortList } from "./rank/short-list.js";
+import { judgeSuspect, suspectsOf } from "./shortcuts.js";
+import { subgroupGains } from "./subgroups.js";
+
+export interface ExplainInput {
+  cohort: Cohort;
+  splits: Split[];
+  folds: Array<ExplainedFold & { probabilities: Probabilities; terms: FoldTerms }>;
+}
+
+export interface Explained {
+  missing: MissingFeature[];
+  explanation: Explanation;
+}
+
+/** Refuses settings that would silently do nothing. */
+export function refuseUnexplained({ aside }: Cohort): void {
+  const { nuisances: nuisance, candidates, subgroups, scoreInputs } = aside ?? {};
+  const named = Object.entries({ nuisance, candidates, subgroups, scoreInputs }).find(([, list]) => list?.length);
+  if (named) throw new UserError(`${ASIDE_FLAGS[named[0] as "nuisance"]} has no effect with --no-explain.`);
+}
+
+/** What is missing, in order. `training` has the folds' baselines, if anything was found. */
+export function rankMissing(
+  evidence: Evidence,
+  context: FitContext,
+): Pick<Explained, "missing"> & Pick<Explanation, "search"> & { training: Baseline[][] } {
+  const { findings, search } = findMissing(evidence, context);
+  if (findings.length === 0) return { missing: [], search, training: [] };
+  const training = evidence.folds.map((fold) => evidence.training(fold).map((own) => evidence.givenSite(own)));
+  return { missing: rankFindings(evidence, training, { findings, ...search }, context), search, training };
+}
+
+export async function explainAudit({ cohort, splits, folds }: ExplainInput, context: FitContext): Promise<Explained> {
+  const { rows, probabilities } = poolFolds(
+    splits,
+    folds.map(({ probabilities: own, withInputs }) => ({
+      expert: own.expert,
+      combined: own["expert+raw"],
+      withInputs: withInputs ?? own.expert,
+    })),
+  );
+  const patients = pick(cohort.patients, rows);
+  const [expert, combined, withInputs] = Object.values(probabilities).map((own) =>
+    rowLogLosses(own, pick(cohort.labels, rows)),
+  );
+  const evidence = new Evidence(
+    cohort,
+    splits.map((split, i) => ({
+      ...split,
+      expert: { train: folds[i].expertTrain, test: folds[i].probabilities.expert },
+    })),
+  );
+  const { missing, search, training } = rankMissing(evidence, context);
+
+  const suspects = suspectsOf(cohort);
+  const readings = folds.map((fold) => fold.readings ?? []);
+  const terms = folds.map((fold) => fold.terms);
+  const shortcuts = suspects.flatMap((suspect, index) => {
+    if (folds.every(({ retests }) => !retests[index])) return [];
+    const retests = folds.map((fold) => fold.retests[index] ?? fold.terms);
+    return [{ ...judgeSuspect(suspect, cohort, splits, terms, retests), recovery: scoreReadings(readings, index) }];
+  });
+  for (const found of search.source === "named" ? missing : []) {
+    const index = cohort.aside?.candidates.findIndex(({ name }) => name === found.column) ?? 0;
+    found.recovery = scoreReadings(readings, suspects.length + index);
+  }
+
+  const saved = minus(expert, combined);
+  const scoreInputs = folds[0].withInputs && {
+    columns: cohort.aside?.scoreInputs ?? [],
+    inputs: meanInterval(minus(expert, withInputs), patients),
+    others: meanInterval(minus(withInputs, combined), patients),
+    share: shareInterval(minus(expert, withInputs), saved, patients),
+  };
+  return {
+    missing,
+    explanation: {
+      search,
+      shortList: missing.length > 0 ? shortList(evidence, training, { expert, combined }, context) : [],
+      scoreInputs,
+      shortcuts,
+      subgroups: subgroupGains(cohort, rows, saved),
+    },
+  };
+}
+
+export const explainTask: TaskKind<ExplainInput, Explained> = { module: import.meta.url, run: explainAudit };

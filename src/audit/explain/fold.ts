@@ -1,0 +1,62 @@
+// The part of the explanation that needs a fold's fitted models, done while they are at hand.
+import type { FitContext } from "../../base/context.js";
+import type { ColumnSet } from "../../cohort/cohort.js";
+import { SUMMARIES } from "../../cohort/events/summaries.js";
+import type { Matrix } from "../../linalg/matrix.js";
+import type { FoldModels } from "../conditional/fold-terms.js";
+import type { FoldTerms } from "../conditional/projection.js";
+import type { FittedModel, ViewFeatures } from "../modes/mode.js";
+import { codesOf, type FittedSplit, onBoth, predictWith } from "./fitted-split.js";
+import { type Readings, readTargets, targetsOf } from "./probe.js";
+import { columnsOf, retest, suspectsOf } from "./shortcuts.js";
+
+export interface ExplainedFold {
+  /** The expert model's probabilities for the training rows. */
+  expertTrain: Matrix;
+  /** For each of `suspectsOf`; `null` where there is nothing to test. */
+  retests: Array<FoldTerms | null>;
+  /** The suspects and then the named candidates, as read from the residual. */
+  readings?: Readings;
+  /** The model of the expert view and the score's inputs, on the test rows. */
+  withInputs?: Matrix;
+}
+
+/** Cross-validated where every training row was validated. Otherwise they are many, and the fit itself will do. */
+export function expertOnTraining(
+  { expert, cohort, split }: Pick<FittedSplit, "expert" | "cohort" | "split">,
+  features: ViewFeatures,
+): Matrix | Promise<Matrix> {
+  const { validation }: FittedModel = expert;
+  return validation.rows === split.train.length ? validation : predictWith(expert, cohort, split.train, features);
+}
+
+async function withScoreInputs(fitted: FittedSplit, inputs: string[]): Promise<Matrix> {
+  const { cohort, split, features, rawInfo } = fitted;
+  const suffixes = cohort.views.raw.kind === "events" ? ["tf-idf", ...SUMMARIES] : [];
+  const names = new Set(inputs.flatMap((name) => [name, ...suffixes.map((suffix) => `${name} ${suffix}`)]));
+  const views = onBoth((side) => {
+    const { expert, raw } = features[side];
+    return { expert, raw: { rows: raw.rows, columns: raw.columns.filter((_, j) => names.has(rawInfo[j].column)) } };
+  });
+  const model = views.train.raw.columns.length > 0 ? await fitted.modeOn(views.train).combined() : fitted.expert;
+  return predictWith(model, cohort, split.test, views.test);
+}
+
+export async function explainFold(
+  fitted: FittedSplit,
+  models: FoldModels,
+  probe: boolean,
+  context: FitContext,
+): Promise<ExplainedFold> {
+  const { cohort, split, features, residual } = fitted;
+  const { candidates = [], scoreInputs = [] } = cohort.aside ?? {};
+  const suspects = suspectsOf(cohort);
+  const fold: ExplainedFold = { expertTrain: await expertOnTraining(fitted, features.train), retests: [] };
+  for (const suspect of suspects) fold.retests.push(await retest(suspect, fitted, models, context));
+  if (scoreInputs.length > 0) fold.withInputs = await withScoreInputs(fitted, scoreInputs);
+  const sets: ColumnSet[] = probe ? [...suspects.map((suspect) => columnsOf(suspect, fitted)), ...candidates] : [];
+  const targets = targetsOf(cohort, sets);
+  if (targets.length > 0)
+    fold.readings = await readTargets((await codesOf(fitted, residual, features)).residual, targets, split, context);
+  return fold;
+}

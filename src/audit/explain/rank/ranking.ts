@@ -1,0 +1,53 @@
+// Measures each finding on held-out patients, with its shape fitted on the training rows of each fold.
+import { mean, pick } from "../../../base/arrays.js";
+import type { FitContext } from "../../../base/context.js";
+import type { MissingFeature } from "../../../evaluation/explain-result.js";
+import { modelledClasses } from "../../../methods/learners/ensemble.js";
+import { meanInterval, minus } from "../intervals.js";
+import { type Baseline, combine } from "./baseline.js";
+import type { Evidence } from "./evidence.js";
+import { type Finding, LEVEL } from "./findings.js";
+import { fitTerm, screenClasses } from "./screen.js";
+import { shapeOf } from "./shape.js";
+
+/** `training` has each fold's baselines. The largest gain comes first. */
+export function rankFindings(
+  evidence: Evidence,
+  training: Baseline[][],
+  { findings, candidates }: { findings: Finding[]; candidates: number },
+  context: FitContext,
+): MissingFeature[] {
+  const { cohort, folds, rows } = evidence;
+  const { classes, patients, aside } = cohort;
+  const lossesOf = (logitsOf: (baseline: Baseline) => Float32Array): Float64Array => {
+    const losses = new Float64Array(cohort.rows);
+    for (const [fold, { test }] of folds.entries()) evidence.score(training[fold].map(logitsOf), test, losses);
+    return losses;
+  };
+  const before = lossesOf(({ logits }) => logits);
+  const ranked = findings.map(({ candidate, members, p, output, baseline }): MissingFeature => {
+    context.check();
+    const saved = minus(
+      before,
+      lossesOf((own) => combine(own.logits, [fitTerm(candidate, own)], [1])),
+    );
+    const passes = (baselines: Baseline[]): boolean =>
+      candidates * Math.exp(screenClasses(candidate, baselines).logP) < LEVEL;
+    return {
+      feature: candidate.name,
+      column: candidate.source,
+      with: members.map(({ name }) => name),
+      gain: meanInterval(pick(saved, rows), pick(patients, rows)),
+      p,
+      class: classes[modelledClasses(classes.length)[output]],
+      folds: {
+        of: folds.length,
+        found: training.filter(passes).length,
+        gained: folds.filter(({ test }) => mean(pick(saved, test)) > 0).length,
+      },
+      ...shapeOf(candidate, baseline),
+      scoreInput: aside?.scoreInputs.length ? aside.scoreInputs.includes(candidate.source) : undefined,
+    };
+  });
+  return ranked.sort((a, b) => b.gain.estimate - a.gain.estimate);
+}
