@@ -2,6 +2,7 @@ import { pick } from "../base/arrays.js";
 import type { Warning } from "../base/errors.js";
 import type { Cohort } from "../cohort/cohort.js";
 import { featureInfo, fitView, viewWarnings } from "../cohort/transform.js";
+import { quote } from "../cohort/wording.js";
 import { externalRows } from "../evaluation/held-out.js";
 import type { SavedModel } from "../evaluation/outcome.js";
 import { viewTransforms } from "../evaluation/pipeline.js";
@@ -34,14 +35,27 @@ function wideExpertWarning({ views, development, patients }: Cohort, answer?: st
   return [{ code: "wide-expert-view", message }];
 }
 
+function shortcutWarnings({ explanation }: Result): Warning[] {
+  return (explanation?.shortcuts ?? []).flatMap(({ kind, name, share, flagged, signalRemains }) => {
+    if (!flagged || !share) return [];
+    const what = {
+      site: `the site (${quote(name)})`,
+      nuisance: quote(name),
+      missingness: "the pattern of missing values",
+    };
+    const message =
+      `Possible shortcut: ${what[kind]} accounts for about ${Math.round(100 * Math.min(1, share.estimate))}% of the raw ` +
+      `data's signal, which may not carry over elsewhere. Given it, the test ${signalRemains ? "still finds" : "no longer finds"} signal.`;
+    return [{ code: "shortcut", message }];
+  });
+}
+
 /** The cohort's warnings, and those that only fitting reveals. */
-export function auditWarnings(
-  cohort: Cohort,
-  model: SavedModel,
-  { evaluations, operator, verdict }: Result,
-): Warning[] {
+export function auditWarnings(cohort: Cohort, model: SavedModel, result: Result): Warning[] {
+  const { evaluations, operator, verdict } = result;
   const warnings = [
     ...cohort.warnings,
+    ...shortcutWarnings(result),
     ...wideExpertWarning(cohort, verdict?.answer),
     ...(operator ? chanceWarning(operator) : []),
   ];

@@ -156,7 +156,10 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     learners: final.learners,
     ...explained,
     omission,
-    comparison: await compareRemovals({ cohort, settings, splits: plan.internal, internal }, executor),
+    comparison: await compareRemovals(
+      { cohort, settings, splits: plan.internal, taus: [...folds, final].map((fit) => fit.operator?.tau) },
+      executor,
+    ),
     warnings: [],
   };
   result.warnings = [...auditWarnings(cohort, model, result), ...(final.warnings ?? [])];

@@ -42,6 +42,7 @@ const SUMMARY = `
 .chip.adds-signal { background: var(--accent); }
 .chip.expert-sufficient { background: #00694d; }
 .chip.caution { border-color: #d98e00; background: #fff7e6; color: #6b4600; }
+.chip.alarm { border-color: #b3360b; background: #fdf0ea; color: #8a2706; }
 .callout { max-width: none !important; margin: 0 0 1rem; padding: .55rem 1rem; border-left: 4px solid var(--quiet);
   background: var(--wash); font-size: .92rem; }
 .callout.caution { border-color: #d98e00; background: #fff7e6; }
@@ -89,6 +90,13 @@ div + figure { margin-top: 0; }
   font-size: .85rem; }
 .legend li { display: flex; align-items: center; gap: .4rem; }
 .legend svg { flex: none; }
+.multiples { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 17.5rem), 1fr)); gap: 0 1.5rem; }
+.multiples.wide { grid-template-columns: repeat(auto-fill, minmax(min(100%, 28rem), 1fr)); gap: 0 1rem; }
+.multiples figure { margin: .5rem 0; }
+.multiples .forest { grid-template-columns: 7.4rem minmax(0, 420px); }
+.bars { display: grid; grid-template-columns: fit-content(40%) minmax(0, 1fr) max-content; gap: .3rem .6rem;
+  align-items: center; max-width: 420px; font-size: .85rem; line-height: 1.2; }
+.bars i { display: block; min-width: 1px; height: 6px; margin: 1px 0; }
 .forest { display: grid; grid-template-columns: fit-content(16rem) minmax(0, 420px); align-items: center; }
 .forest p { margin: 0; font-size: .88rem; line-height: 1.2; overflow-wrap: break-word; }
 `;

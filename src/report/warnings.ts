@@ -10,6 +10,7 @@ const BRIEF_LENGTH = 260;
 const GRAVE = [
   "label-leak",
   "repeated-images",
+  "shortcut",
   "unstable-source",
   "wide-expert-view",
   "small-sample",

@@ -4,6 +4,7 @@ import { count, counted, decimal, listed, percent, quoted } from "../format.js";
 import { html } from "../html.js";
 import { imageMethods } from "../images.js";
 import type { Section } from "../page.js";
+import { shortcutName } from "./explain/wording.js";
 import { marginShare, natsFormat, verdictOf } from "./gain.js";
 import { reduction } from "./spectrum.js";
 
@@ -13,7 +14,8 @@ export function methodsSection(result: Result): Section {
     [...data(result), ...validation(result)],
     [imageMethods(result), ...models(result), ...removal(result)],
     inference(result),
-  ];
+    explanation(result),
+  ].filter((sentences) => sentences.some(Boolean));
   const body = html`<p class="aside">Written from this run, to adapt for a manuscript.</p>
 <div class="manuscript">${paragraphs.map((sentences) => html`<p>${sentences.filter(Boolean).join(" ")}</p>`)}</div>`;
   return { id: "methods", title: "Methods", body };
@@ -92,5 +94,25 @@ function inference(result: Result): Sentences {
       `Power was checked on labels simulated from the expert model with a planted raw effect worth that margin, which was detected in ${planted.found} of ${planted.tries} simulations.`,
     result.cohort.positive !== null && "Metrics that need a threshold used the prevalence in the training records.",
     `95% confidence intervals are percentile intervals from ${count(result.bootstraps)} bootstrap resamples of patients, with the same resamples for every model; they do not include the variation of training.`,
+  ];
+}
+
+function explanation(result: Result): Sentences {
+  const { search, shortList = [], shortcuts = [] } = result.explanation ?? {};
+  return [
+    search &&
+      search.candidates > 0 &&
+      `Each of ${counted(search.candidates, "candidate feature")} was tested against the held-out predictions of the expert model by a score test of a linear and a cubic term in its rank, with a Bonferroni correction at ${percent(search.level, 0)}, and confirmed by a likelihood-ratio test after regressing it on the expert features with boosted trees.`,
+    shortList.length > 0 &&
+      "A short list was chosen by forward selection within the training records of each fold, and evaluated on its test records.",
+    shortcuts.length > 0 &&
+      `The conditional test was repeated with and without ${listed(shortcuts.map(shortcutName))}.`,
+    search &&
+      "Intervals for these analyses and for subgroups are normal intervals with standard errors clustered by patient.",
+    result.omission &&
+      `In a controlled audit, ${listed(
+        result.omission.columns.map(({ column }) => quoted(column)),
+        8,
+      )} was withheld from the expert features and then restored, true and shuffled.`,
   ];
 }

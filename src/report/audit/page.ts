@@ -5,7 +5,9 @@ import type { Page, Section } from "../page.js";
 import { warningsSection } from "../warnings.js";
 import { casesSection } from "./cases.js";
 import { compareSection } from "./compare.js";
+import { missingSection } from "./explain/missing.js";
 import { omissionSection } from "./explain/omission.js";
+import { shortcutSection } from "./explain/shortcuts.js";
 import { leakageSection } from "./leakage.js";
 import { limitsSection } from "./limits.js";
 import { methodsSection } from "./methods.js";
@@ -19,6 +21,8 @@ import { tauSection } from "./tau-sweep.js";
 /** The audit's sections, in order. A new one is a file and a line here. */
 const SECTIONS: Array<(result: Result) => Section | null> = [
   (result) => warningsSection(result.warnings),
+  missingSection,
+  shortcutSection,
   cohortSection,
   performanceSection,
   curvesSection,

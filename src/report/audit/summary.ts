@@ -3,6 +3,7 @@ import { bounds, decimal, signed, withBounds } from "../format.js";
 import { type Content, type Html, html } from "../html.js";
 import { representationNote } from "../images.js";
 import { briefWarnings, warningCount } from "../warnings.js";
+import { flaggedShortcuts, missingSentences } from "./explain/wording.js";
 import { marginShare, natsFormat, shareFormat, verdictOf } from "./gain.js";
 import { gainFigure } from "./gain-figure.js";
 import { GAINS } from "./models.js";
@@ -15,12 +16,13 @@ export function summary(result: Result): Html {
   const { troubled, sentences } = transferOf(result);
   const { gains } = result.evaluations[0];
   const residual = residualSentence(result);
+  const missing = missingSentences(result).join(" ");
   const rows = GAINS.map(({ key, series }) => ({
     label: series.name,
     intervals: [{ series, interval: gains?.[key] }],
   }));
   return html`<section class="summary" aria-labelledby="answer">
-<p class="chips"><span class="chip verdict ${verdictOf(result).answer}">${label}</span>${warningCount(result.warnings)}</p>
+<p class="chips"><span class="chip verdict ${verdictOf(result).answer}">${label}</span>${flaggedShortcuts(result).length > 0 && html`<a class="chip alarm" href="#shortcuts">Possible shortcut</a>`}${warningCount(result.warnings)}</p>
 <h1 id="answer">${headline}</h1>
 ${sentences.length > 0 && html`<p id="transfer" class="callout${troubled && " alarm"}">${sentences.join(" ")} <a href="#sites">See each site</a></p>`}
 ${tiles(result)}
@@ -28,7 +30,8 @@ ${representationNote(result)}
 ${briefWarnings(result.warnings)}
 <div class="pair">
 <div><h2>What this means</h2><p>${meaning}</p>${residual && html`<p>${residual}</p>`}<h2>What to do next</h2><p>${next}</p></div>
-${gainFigure(result, { title: "Gain over the expert features alone", rows, caption: "Held-out patients, with 95% intervals. Further right is better." })}
+<div>${missing && html`<h2>What is missing</h2><p>${missing} <a href="#missing">See the details</a></p>`}
+${gainFigure(result, { title: "Gain over the expert features alone", rows, caption: "Held-out patients, with 95% intervals. Further right is better." })}</div>
 </div>
 </section>`;
 }

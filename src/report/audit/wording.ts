@@ -1,6 +1,7 @@
 import type { Result, Verdict } from "../../evaluation/result.js";
 import { decimal, pValue, quoted, signed, withBounds } from "../format.js";
 import { omissionSentences } from "./explain/omission.js";
+import { missingSentences, shortcutClause, shortcutSentence } from "./explain/wording.js";
 import { marginShare, natsFormat, shareFormat, verdictOf } from "./gain.js";
 import { transferOf, unseenSites } from "./transfer.js";
 
@@ -18,11 +19,17 @@ export interface Finding {
 export function findingOf(result: Result): Finding {
   const finding = WORDINGS[verdictOf(result).reason](termsOf(result));
   const { clause } = transferOf(result);
+  const shortcut = shortcutClause(result);
+  const caveat = clause || shortcut;
   const joint = finding.headline.includes(" but ") ? ", and" : ", but";
   return {
     ...finding,
-    headline: `${finding.headline}${clause ? `${joint} ${clause}` : ""}.`,
-    next: clause ? "Find out how the sites differ before using a model with the raw data elsewhere." : finding.next,
+    headline: `${finding.headline}${caveat ? `${joint} ${caveat}` : ""}.`,
+    next: clause
+      ? "Find out how the sites differ before using a model with the raw data elsewhere."
+      : shortcut
+        ? "Do not rely on the gain until it holds where patients are measured differently."
+        : finding.next,
   };
 }
 
@@ -153,7 +160,8 @@ export function auditAnswer(result: Result): { headline: string; details: string
       meaning,
       ...gainSentences(result),
       ...transferOf(result).sentences,
-      ...(residual ? [residual] : []),
+      ...[residual, shortcutSentence(result)].filter((sentence) => sentence !== null),
+      ...missingSentences(result),
       ...omissionSentences(result),
       next,
     ],

@@ -28,7 +28,7 @@ const ROWS: Row[] = [
   { truth: "The same at half the effect", design: 0.5 },
   { truth: "Nothing; the same columns without their effects", design: 0 },
   { truth: "Nothing; raw holds smooth terms in the expert view", design: { terms: "smooth" } },
-  { truth: "Nothing; steps, with 12 expert columns", design: { terms: "steps", expertColumns: 12 } },
+  { truth: "Nothing; steps, with 30 expert columns", design: { terms: "steps", expertColumns: 30 } },
   { truth: "Nothing; four sites, and 1 to 4 rows a patient", design: { sites: 4, mostRows: 4, patients: 2000 } },
 ];
 const COHORTS = 50;

@@ -2,7 +2,7 @@
 // row of the cohort, so a model fitted on some rows also predicts the others.
 import { pick } from "../../../base/arrays.js";
 import { cholesky, solveCholesky } from "../../../linalg/cholesky.js";
-import { tabulate, zeros } from "../../../linalg/matrix.js";
+import { type Matrix, tabulate, zeros } from "../../../linalg/matrix.js";
 import { multiplySmall } from "../../../linalg/product.js";
 import { fitLogistic, sigmoid } from "../../../stats/logistic.js";
 
@@ -46,39 +46,59 @@ export function combine(start: Float32Array, columns: Float32Array[], factors: A
   return total;
 }
 
-export function fitBaseline({ rows, targets, offset, columns: given }: Regression): Baseline {
-  const columns = [new Float32Array(targets.length).fill(1), ...given];
-  const size = columns.length;
-  const design = zeros(rows.length, size);
+function designOf(rows: Int32Array, columns: Float32Array[], factors?: Float32Array): Matrix {
+  const design = zeros(rows.length, columns.length);
+  const { data, cols } = design;
   for (const [j, column] of columns.entries())
-    for (let i = 0; i < rows.length; i++) design.data[i * size + j] = column[rows[i]];
-  const { coefficients, probabilities } = fitLogistic({
-    design,
-    targets: pick(targets, rows),
-    offset: Float64Array.from(pick(offset, rows)),
-    precision: PRECISION,
-  });
+    for (let i = 0; i < rows.length; i++) data[i * cols + j] = column[rows[i]] * (factors ? factors[i] : 1);
+  return design;
+}
+
+function baselineAt(logits: Float32Array, rows: Int32Array, targets: Uint8Array, columns: Float32Array[]): Baseline {
   const [residuals, weights] = [new Float32Array(targets.length), new Float32Array(targets.length)];
-  for (const [i, p] of probabilities.entries()) {
+  const roots = new Float32Array(rows.length);
+  for (let i = 0; i < rows.length; i++) {
+    const p = sigmoid(logits[rows[i]]);
     residuals[rows[i]] = targets[rows[i]] - p;
     weights[rows[i]] = p * (1 - p);
-    const root = Math.sqrt(weights[rows[i]]);
-    for (let j = i * size; j < (i + 1) * size; j++) design.data[j] *= root;
+    roots[i] = Math.sqrt(p * (1 - p));
   }
+  const design = designOf(rows, columns, roots);
   const gram = multiplySmall(design, design, { transposeA: true });
-  for (let j = 0; j < size; j++) gram.data[j * (size + 1)] = gram.data[j * (size + 1)] * (1 + 1e-6) + 1e-6;
+  const size = columns.length;
+  // Columns may repeat each other, as the expert model's logit does where that model is linear.
+  for (let j = 0; j < size; j++) gram.data[j * (size + 1)] = gram.data[j * (size + 1)] * (1 + 1e-6) + 0.01;
   const identity = tabulate(size, size, (i, j) => Number(i === j));
   return {
     rows,
     targets,
     columns,
-    logits: combine(offset, columns, coefficients),
+    logits,
     residuals,
     weights,
     totals: columns.map((column) => sumOver(rows, weights, column)),
     scores: columns.map((column) => sumOver(rows, residuals, column)),
     inverse: solveCholesky(cholesky(gram), identity).data,
   };
+}
+
+export function fitBaseline({ rows, targets, offset, columns: given }: Regression): Baseline {
+  const columns = [new Float32Array(targets.length).fill(1), ...given];
+  const { coefficients } = fitLogistic({
+    design: designOf(rows, columns),
+    targets: pick(targets, rows),
+    offset: Float64Array.from(pick(offset, rows)),
+    precision: PRECISION,
+  });
+  return baselineAt(combine(offset, columns, coefficients), rows, targets, columns);
+}
+
+/** With a fitted term as one more column. The others then need little change, which one damped Newton step gives. */
+export function withTerm({ rows, targets, columns, logits }: Baseline, term: Float32Array): Baseline {
+  const next = baselineAt(combine(logits, [term], [1]), rows, targets, [...columns, term]);
+  const step = combine(new Float32Array(logits.length), next.columns, regress(next, next.scores));
+  const length = Math.min(1, fitSlope(next, step));
+  return { ...next, logits: combine(next.logits, [step], [length]) };
 }
 
 /** The coefficients of a weighted regression on the baseline's columns, from its cross-products with them. */

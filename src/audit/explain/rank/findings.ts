@@ -6,7 +6,7 @@ import { byRow } from "./bins.js";
 import { type Candidate, candidatesOf } from "./candidates.js";
 import { confirm } from "./confirm.js";
 import type { Evidence } from "./evidence.js";
-import { restater } from "./restatement.js";
+import { type Restate, restater } from "./restatement.js";
 import { type Screened, screenClasses } from "./screen.js";
 
 /** The chance of any false finding, by Bonferroni's bound. */
@@ -50,7 +50,7 @@ export function findMissing(evidence: Evidence, context: FitContext): { findings
   }
   const adjusted = (logP: number): number => candidates * Math.exp(logP);
   const leading = regressions[0].columns.slice(1);
-  const restate = restater(cohort, known, leading, rows, context);
+  let restate: Restate | undefined;
   const linear: Baseline[] = [];
 
   const found: Array<Finding & { remainder: Float32Array; size: number }> = [];
@@ -71,6 +71,7 @@ export function findMissing(evidence: Evidence, context: FitContext): { findings
     } else {
       const columns = [...regressions[output].columns.slice(1), ...known.sites];
       linear[output] ??= fitBaseline({ ...regressions[output], offset: new Float32Array(cohort.rows), columns });
+      restate ??= restater(cohort, known, leading, rows, context);
       const given = { baseline, linear: linear[output], patients: cohort.patients, restate };
       const { logP, remainder } = confirm(candidate, screened, given);
       const p = adjusted(Math.max(screened.logP, logP + Math.log(baselines.length)));

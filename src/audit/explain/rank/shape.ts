@@ -82,8 +82,11 @@ export function shapeOf(binned: Binned, baseline: Baseline): Pick<MissingFeature
   });
   const [below, above] = [excess(low, shift), excess(high, shift)];
   if (others.length > 0 && Math.abs(excess(measured)) > Math.max(Math.abs(below), Math.abs(above)))
-    return { trend: "measured", shape, standsOut: [stratumOf(mostExtreme([...others, low, high]))] };
+    return { trend: "measured", shape, standsOut: [measured, ...others].map(stratumOf) };
   if (Math.min(below, above) > CLEAR || Math.max(below, above) < -CLEAR)
     return { trend: below > 0 ? "u-shaped" : "peaked", shape, standsOut: [low, high].map(stratumOf) };
-  return { trend: above > below ? "rises" : "falls", shape, standsOut: [stratumOf(mostExtreme([low, high]))] };
+  // Risk that the expert model misses is what a reader can act on.
+  const risky = above > below ? high : low;
+  const shown = excess(risky) > CLEAR ? risky : mostExtreme([low, high]);
+  return { trend: above > below ? "rises" : "falls", shape, standsOut: [stratumOf(shown)] };
 }

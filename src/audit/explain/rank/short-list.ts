@@ -4,7 +4,7 @@ import { pick } from "../../../base/arrays.js";
 import type { FitContext } from "../../../base/context.js";
 import type { ShortListStep } from "../../../evaluation/explain-result.js";
 import { meanInterval, minus, shareInterval } from "../intervals.js";
-import { type Baseline, beyond, combine, fitBaseline, type Regression, sumOver } from "./baseline.js";
+import { type Baseline, beyond, combine, fitBaseline, type Regression, sumOver, withTerm } from "./baseline.js";
 import { byRow } from "./bins.js";
 import { type Candidate, candidatesOf } from "./candidates.js";
 import type { Evidence } from "./evidence.js";
@@ -22,23 +22,15 @@ const RESTATED = 0.5;
 /** A model for each class that takes in one candidate after another. Earlier shapes keep their form, not their weight. */
 class Additive {
   baselines: Baseline[];
-  private regressions: Regression[];
 
   constructor(start: Regression[], more: Float32Array[] = []) {
-    this.regressions = start.map((own) => ({
-      ...own,
-      rows: thinned(own.rows, MOST_ROWS),
-      columns: [...own.columns, ...more],
-    }));
-    this.baselines = this.regressions.map(fitBaseline);
+    this.baselines = start.map((own) =>
+      fitBaseline({ ...own, rows: thinned(own.rows, MOST_ROWS), columns: [...own.columns, ...more] }),
+    );
   }
 
   add(candidate: Candidate): void {
-    this.regressions = this.regressions.map((own, k) => {
-      const term = fitTerm(candidate, this.baselines[k]);
-      return { ...own, offset: combine(this.baselines[k].logits, [term], [1]), columns: [...own.columns, term] };
-    });
-    this.baselines = this.regressions.map(fitBaseline);
+    this.baselines = this.baselines.map((baseline) => withTerm(baseline, fitTerm(candidate, baseline)));
   }
 }
 

@@ -43,7 +43,7 @@ export function omissionSentences(result: Result): string[] {
   return dropped ? ["This audit is of the expert view without the omitted columns.", finding] : [finding];
 }
 
-function probeCell(probed: Probed | undefined): Content {
+export function probeCell(probed: Probed | undefined): Content {
   if (!probed || probed.linear.r2 === null) return html`<span class="absent">not probed</span>`;
   const both = (key: keyof ProbeScore): string =>
     [probed.linear, probed.quadratic].map((score) => decimal(score[key] ?? 0, 2)).join(" / ");
@@ -76,7 +76,9 @@ function contrastTable(result: Result, { evaluations }: Omission): Html {
     rows: evaluations.flatMap((part) =>
       WAYS.flatMap(({ key, series }) => (part[key] ? [row(part.name, series.name, part[key])] : [])),
     ),
-    notes: evaluations[0].retrained ? [] : ["Nothing was retrained: a column cannot join a network that learns from images."],
+    notes: evaluations[0].retrained
+      ? []
+      : ["Nothing was retrained: a column cannot join a network that learns from images."],
   });
 }
 

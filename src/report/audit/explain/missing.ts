@@ -1,0 +1,136 @@
+import * as Plot from "@observablehq/plot";
+import type { Explanation, MissingFeature, Search } from "../../../evaluation/explain-result.js";
+import type { Result } from "../../../evaluation/result.js";
+import { count, counted, decimal, digitsFor, listed, pValue, quoted, shortened } from "../../format.js";
+import { type Content, type Html, html } from "../../html.js";
+import type { Section } from "../../page.js";
+import { axis, draw, figure, PERCENT } from "../../plots/figure.js";
+import { guide, seriesAt, strokeOf } from "../../plots/series.js";
+import { intervalCell, table, twoLines } from "../../table.js";
+import { natsFormat, verdictOf } from "../gain.js";
+import { gainFigure } from "../gain-figure.js";
+import { shapeFigures } from "./shapes.js";
+import { bandText, missingSentence, scoreInputsSentence, shortListSentence, TRENDS, wholePercent } from "./wording.js";
+
+/** Under this R², a named candidate is hardly in the residual. */
+const READABLE = 0.05;
+
+function notesOn({ with: others, scoreInput, recovery }: MissingFeature): string {
+  const read = recovery && Math.max(0, recovery.linear.r2 ?? 0, recovery.quadratic.r2 ?? 0);
+  const group = listed(
+    others.map((name) => shortened(name)),
+    4,
+  );
+  const notes = [
+    others.length > 0 && `with ${group}`,
+    scoreInput !== undefined && (scoreInput ? "an input of the score" : "a new variable"),
+    read !== undefined && `${read < READABLE ? "hardly in" : "in"} the residual, R² ${decimal(read, 2)}`,
+  ];
+  return notes.filter(Boolean).join("; ");
+}
+
+function findingsTable(result: Result, missing: MissingFeature[]): Html {
+  const verdict = verdictOf(result);
+  const ofClass = (found: MissingFeature): string =>
+    result.cohort.positive === null ? `of ${quoted(found.class)}` : "";
+  return table({
+    caption: "What each feature adds by itself, most first",
+    columns: ["Feature", "Extra risk with", "Observed / expected", "Gain (nats)", "Folds: found / helped"],
+    rows: missing.map((found) => [
+      twoLines(shortened(found.feature, 60), notesOn(found)),
+      twoLines(TRENDS[found.trend], ofClass(found)),
+      found.standsOut.map((stratum) =>
+        twoLines(
+          `${wholePercent(stratum.observed)} / ${wholePercent(stratum.expected)}`,
+          `${shortened(bandText(stratum, found.shape), 16)}: ${counted(stratum.rows, "row")}`,
+        ),
+      ),
+      intervalCell(found.gain, (nats) => decimal(nats, digitsFor(verdict.margin.nats / 2))),
+      twoLines(`${found.folds.found} / ${found.folds.gained} of ${found.folds.of}`, pValue(found.p)),
+    ]),
+    notes: [
+      `“Expected” and the gain are relative to the expert features${verdict.givenSite ? " and the site" : ""}. Features overlap, so their gains do not add up. A gain bears the cost of learning the shape, so its interval can include zero where the test is clear. Those after “with” carry much the same information.`,
+      "The range shown is where the expert features err most clearly. It was picked on these patients, so validate it before using it as a cut-off.",
+      "“Found” counts the folds whose training rows alone pass the screen; “helped”, those where it lowered the test rows’ loss.",
+    ],
+  });
+}
+
+function searchNote({ candidates, level, unconfirmed, complete }: Search, found: boolean): Html {
+  const sentences = [
+    `${counted(candidates, "candidate")} tested, with p-values adjusted to keep the chance of any false finding near ${wholePercent(level)} or less.`,
+    unconfirmed.length > 0 &&
+      `Not confirmed, for being borderline or mostly a function of the expert features: ${listed(unconfirmed.map(quoted), 8)}.`,
+    !complete && "More candidates passed the screen than were examined, so the list is not complete.",
+    found
+      ? "A feature can predict the outcome without causing it."
+      : "That is no proof of absence: signal that is spread thinly over many features, or lies in their combinations, is not named.",
+  ];
+  return html`<p class="aside">${sentences.filter(Boolean).join(" ")}</p>`;
+}
+
+function shortListPart(result: Result, { shortList }: Explanation): Content {
+  if (shortList.length === 0) return null;
+  const nats = natsFormat(verdictOf(result));
+  const shares = shortList.every(({ share }) => share);
+  const format = shares ? wholePercent : nats;
+  const points = [
+    { estimate: 0, low: 0, high: 0 },
+    ...shortList.map(({ share, gain }) => (shares && share) || gain),
+  ].map((interval, x) => ({ ...interval, x }));
+  const [series, whole] = [seriesAt(1, "the short list"), guide("all of the raw data", "3 3")];
+  const full = shares ? 1 : (result.evaluations[0].gains?.raw?.estimate ?? 0);
+  const ends = [full, ...points.flatMap(({ low, high }) => [low, high])];
+  const label = shares ? "Share of the gain" : "Gain (nats)";
+  const drawing = draw(points.map(({ x, estimate }) => `${x}: ${format(estimate)}`).join("; "), {
+    height: 230,
+    marginLeft: 62,
+    x: axis("Features added", [0, shortList.length], { ticks: points.map(({ x }) => x), tickFormat: "d", grid: false }),
+    y: axis(label, [Math.min(...ends), Math.max(...ends)], { nice: true, ...(shares && PERCENT) }),
+    marks: [
+      Plot.areaY(points, { x: "x", y1: "low", y2: "high", fill: series.color, fillOpacity: 0.15 }),
+      Plot.ruleY([full], strokeOf(whole)),
+      Plot.line(points, { x: "x", y: "estimate", ...strokeOf(series) }),
+      Plot.dot(points.slice(1), { x: "x", y: "estimate", fill: series.color, r: 3.5 }),
+    ],
+  });
+  const steps = table({
+    caption: "In the order chosen",
+    columns: ["Add", "Folds that list it", `${label}, so far`],
+    rows: shortList.map(({ feature, folds }, i) => [
+      `${i + 1}. ${shortened(feature, 60)}`,
+      `${count(folds)} of ${result.splits.parts.length}`,
+      intervalCell(points[i + 1], format),
+    ]),
+  });
+  const caption =
+    "Each fold chooses its own list on its training rows, and is measured on its test rows, with 95% intervals. The names are those chosen on all training rows.";
+  return html`<h3>A short list to act on</h3><p>${shortListSentence(result)}</p>
+<div class="pair">${steps}<div>${figure({ title: "What the list recovers", drawing, series: [series, whole], caption })}</div></div>`;
+}
+
+function scoreInputsPart(result: Result, { scoreInputs }: Explanation): Content {
+  if (!scoreInputs) return null;
+  const series = seriesAt(1, "gain");
+  const plot = gainFigure(result, {
+    title: "The gain, in two parts",
+    rows: [
+      { label: "The score’s inputs", intervals: [{ series, interval: scoreInputs.inputs }] },
+      { label: "The rest, beyond them", intervals: [{ series, interval: scoreInputs.others }] },
+    ],
+    caption: "The parts add up to the gain of expert+raw. What both hold is credited to the inputs.",
+  });
+  return html`<h3>The score’s own inputs, or new variables?</h3><div class="pair"><div><p>${scoreInputsSentence(result)}</p>
+<p class="aside">The inputs are ${listed(scoreInputs.columns.map(quoted), 6)}.</p></div>${plot}</div>`;
+}
+
+export function missingSection(result: Result): Section | null {
+  const { missing, explanation } = result;
+  if (!missing || !explanation) return null;
+  const found = missing.length > 0;
+  const body = html`<p><b>${missingSentence(result)}</b></p>
+${explanation.search.candidates > 0 && searchNote(explanation.search, found)}
+${found && [findingsTable(result, missing), shapeFigures(missing, result.cohort.positive === null)]}
+${shortListPart(result, explanation)}${scoreInputsPart(result, explanation)}`;
+  return { id: "missing", title: "What the expert features miss", body };
+}

@@ -1,0 +1,64 @@
+import type { Shortcut, Subgroups } from "../../../evaluation/explain-result.js";
+import type { Result } from "../../../evaluation/result.js";
+import { count, listed, pValue, quoted, shortened } from "../../format.js";
+import { type Content, type Html, html } from "../../html.js";
+import type { Section } from "../../page.js";
+import { seriesAt } from "../../plots/series.js";
+import { intervalCell, table, twoLines } from "../../table.js";
+import { gainFigure } from "../gain-figure.js";
+import { probeCell } from "./omission.js";
+import { bandText, shortcutName, shortcutSentence, wholePercent } from "./wording.js";
+
+function shortcutTable(shortcuts: Shortcut[]): Html {
+  return table({
+    caption: "The conditional test, repeated given each",
+    columns: ["Given", "Share of the signal that goes", "Signal left", "Read from the residual (R²)"],
+    wide: true,
+    rows: shortcuts.map((shortcut) => [
+      twoLines(shortcutName(shortcut), shortcut.flagged && html`<b>possible shortcut</b>`),
+      intervalCell(shortcut.share, wholePercent),
+      twoLines(shortcut.signalRemains ? "yes" : "not shown", pValue(shortcut.p)),
+      probeCell(shortcut.recovery),
+    ]),
+    notes: [
+      "A share of a quarter or more is flagged, if its interval starts above 10%. It is not defined where the test finds no signal to begin with. Shares overlap, and do not add up.",
+      "R² is that of a linear / a quadratic probe. The residual can reveal something without the gain depending on it.",
+    ],
+  });
+}
+
+function subgroupFigure(result: Result, { column, groups }: Subgroups): Html {
+  const series = seriesAt(1, "expert+raw");
+  return gainFigure(result, {
+    title: `Gain by ${quoted(column)}`,
+    rows: groups.map((group) => ({
+      label: `${shortened(bandText(group, groups), 30)} (${count(group.rows)})`,
+      intervals: [{ series, interval: group.gain }],
+    })),
+    caption: "",
+  });
+}
+
+function subgroupPart(result: Result, subgroups: Subgroups[]): Content {
+  if (subgroups.length === 0) return null;
+  const figures = subgroups.flatMap((own) => (own.groups.length > 0 ? [subgroupFigure(result, own)] : []));
+  const thin = subgroups.filter(({ tooSmall }) => tooSmall > 0).map(({ column }) => quoted(column));
+  return html`<h3>The gain by subgroup</h3><div class="multiples wide">${figures}</div>
+<p class="aside">The gain of expert+raw on held-out rows, counted in brackets, with 95% intervals that are not adjusted for the number of groups. A group with more
+outcomes has more to gain.${thin.length > 0 && ` Groups of under 30 rows are left out for ${listed(thin, 6)}.`}</p>`;
+}
+
+export function shortcutSection(result: Result): Section | null {
+  if (!result.explanation) return null;
+  const { shortcuts, subgroups } = result.explanation;
+  const finding =
+    shortcutSentence(result) ??
+    (shortcuts.length > 0
+      ? `No shortcut was flagged through ${listed(shortcuts.map(shortcutName))}.`
+      : "There was nothing to check: no site, no named nuisance and no missing values.");
+  const body = html`<p><b>${finding}</b></p>
+<p>A model can gain by recognising where or how a patient was measured, and such a gain may not carry over to other sites. It can
+also be real, as when tests are ordered for the sickest. Name further suspects, such as the scanner, with <code>--nuisance</code>.</p>
+${shortcuts.length > 0 && shortcutTable(shortcuts)}${subgroupPart(result, subgroups)}`;
+  return { id: "shortcuts", title: "Shortcuts and subgroups", body };
+}

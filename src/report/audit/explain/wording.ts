@@ -1,0 +1,116 @@
+import type { Band, MissingFeature, Shortcut } from "../../../evaluation/explain-result.js";
+import type { Result } from "../../../evaluation/result.js";
+import type { Interval } from "../../../stats/interval.js";
+import { bounds, counted, listed, percent, quoted, shortened, withBounds } from "../../format.js";
+import { natsFormat, verdictOf } from "../gain.js";
+
+/** The summary quotes up to this many steps, while most folds agree. The best-looking length would flatter the curve. */
+const QUOTED_STEPS = 3;
+
+export const wholePercent = (share: number): string => percent(share, 0);
+
+/** A column's value to about four figures. */
+export function valueText(value: number): string {
+  return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(4))).replace("-", "−");
+}
+
+/** Among `all` the bands of its column, the outer ranges are open, so that no wild value is quoted. */
+export function bandText(band: Band, all: Band[]): string {
+  if ("absent" in band) return "missing";
+  if ("level" in band) return band.level === null ? "any other" : shortened(band.level);
+  if (band.from === band.to) return valueText(band.from);
+  const ranges = all.filter((other) => "from" in other);
+  const [lowest, highest] = [band.from <= ranges[0].from, band.to >= ranges[ranges.length - 1].to];
+  if (lowest) return highest ? "any value" : `≤ ${valueText(band.to)}`;
+  return highest ? `≥ ${valueText(band.from)}` : `${valueText(band.from)} to ${valueText(band.to)}`;
+}
+
+export const TRENDS: Record<MissingFeature["trend"], string> = {
+  rises: "higher values",
+  falls: "lower values",
+  "u-shaped": "both extremes",
+  peaked: "middle values",
+  levels: "some levels",
+  measured: "whether it was measured",
+};
+
+const DIRECTIONS: Partial<Record<MissingFeature["trend"], string>> = {
+  rises: "high ",
+  falls: "low ",
+  "u-shaped": "extreme ",
+  peaked: "middling ",
+  measured: "having or lacking ",
+};
+
+/** A code or a flag is present rather than high. */
+function withDirection({ feature, trend, shape }: MissingFeature): string {
+  const ranges = shape.filter((stratum) => "from" in stratum);
+  const flag = ranges.length > 1 && ranges[0].to === 0 && ranges[0].from === 0 && ranges[1].from === 1;
+  const rare = flag && (ranges.length === 2 || ranges[0].rows > 4 * ranges[1].rows);
+  const word = rare && trend === "rises" ? "" : rare && trend === "falls" ? "no " : (DIRECTIONS[trend] ?? "");
+  return word + quoted(feature);
+}
+
+function shareText(share: Interval): string {
+  return `${wholePercent(share.estimate)} of the gain (95% CI ${bounds(share, wholePercent)})`;
+}
+
+export function missingSentence({ missing, explanation }: Result): string | null {
+  if (!missing || !explanation) return null;
+  const { source, candidates } = explanation.search;
+  if (source === "images" && candidates === 0)
+    return "Images have no columns to rank. Name concepts or metadata with --candidates to see which the expert features miss.";
+  const searched = counted(candidates, source === "named" ? "named candidate" : "raw feature");
+  if (missing.length === 0) return `Nothing was found that adds to the expert features by itself, among ${searched}.`;
+  const names = listed(missing.map(withDirection), 5);
+  return `Among ${searched}, the expert features miss the risk that goes with ${names}.`;
+}
+
+export function shortListSentence(result: Result): string | null {
+  const first = result.explanation?.shortList.slice(0, QUOTED_STEPS) ?? [];
+  const unsteady = first.findIndex(({ folds }, i) => i > 0 && 2 * folds <= result.splits.parts.length);
+  const steps = unsteady < 0 ? first : first.slice(0, unsteady);
+  if (steps.length === 0) return null;
+  const { gain, share } = steps[steps.length - 1];
+  const size = share
+    ? `recovers ${shareText(share)}`
+    : `saves ${withBounds(gain, natsFormat(verdictOf(result)), "nats")}`;
+  return `Adding ${listed(steps.map(({ feature }) => quoted(feature)))} to the expert features ${size}.`;
+}
+
+export function scoreInputsSentence({ explanation }: Result): string | null {
+  if (!explanation?.scoreInputs) return null;
+  const { share, inputs, others } = explanation.scoreInputs;
+  const own =
+    inputs.low <= 0
+      ? "The score’s own inputs bring no clear gain over the score."
+      : `The score compresses its inputs badly: they alone give ${share ? shareText(share) : "a gain"}.`;
+  return `${own} The other raw columns add ${others.low > 0 ? "something new" : "nothing clear"} beyond them.`;
+}
+
+export function shortcutName({ kind, name }: Shortcut): string {
+  if (kind === "missingness") return "the pattern of missing values";
+  return kind === "site" ? `the site (${quoted(name)})` : quoted(name);
+}
+
+export function flaggedShortcuts({ explanation }: Result): Shortcut[] {
+  return explanation?.shortcuts.filter(({ flagged }) => flagged) ?? [];
+}
+
+/** For the headline, where the verdict does not survive knowing a shortcut. */
+export function shortcutClause(result: Result): string | null {
+  const fatal = flaggedShortcuts(result).find(({ signalRemains }) => !signalRemains);
+  if (!fatal || verdictOf(result).answer !== "adds-signal") return null;
+  return `that may be a shortcut through ${shortcutName(fatal)}`;
+}
+
+export function shortcutSentence(result: Result): string | null {
+  const parts = flaggedShortcuts(result).map(
+    (shortcut) => `${shortcutName(shortcut)} accounts for ${wholePercent(Math.min(1, shortcut.share?.estimate ?? 0))}`,
+  );
+  return parts.length > 0 ? `Possible shortcut: of the raw data’s signal, ${listed(parts)}.` : null;
+}
+
+export function missingSentences(result: Result): string[] {
+  return [missingSentence, shortListSentence, scoreInputsSentence].flatMap((sentence) => sentence(result) ?? []);
+}
