@@ -41,7 +41,7 @@ async function python(study) {
 
 const PROGRAMS = {
   twoview: (study) => twoview(study),
-  "twoview `--no-diagnostics`": (study) => twoview(study, "--no-diagnostics"),
+  "twoview, the same work": (study) => twoview(study, "--no-diagnostics", "--no-explain"),
   Python: python,
 };
 

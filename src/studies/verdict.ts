@@ -49,7 +49,7 @@ export async function auditSimulated(
   const cohort = await loadCohort(simulate(scenario, deriveSeed(seed, "cohort")));
   const { result } = await runAudit(
     cohort,
-    auditSettingsSchema.parse({ seed, mode, diagnostics: false }),
+    auditSettingsSchema.parse({ seed, mode, diagnostics: false, explain: false }),
     inlineExecutor(seed, check),
   );
   return { verdict: result.verdict as Verdict, gain: result.evaluations[0].gains?.residual?.estimate ?? 0 };
