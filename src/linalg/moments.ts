@@ -1,4 +1,4 @@
-import { type Matrix, tabulate, zeros } from "./matrix.js";
+import { type Matrix, zeros } from "./matrix.js";
 import { multiply } from "./product.js";
 
 /** The first two moments of some rows. They are kept about the mean, so a large offset costs no accuracy. */
@@ -32,6 +32,10 @@ export function centre(matrix: Matrix, mean: Float64Array = columnMeans(matrix))
   return { rows, cols, data: centred };
 }
 
+function subtractFromRows({ rows, cols, data }: Matrix, mean: Float64Array): void {
+  for (let i = 0; i < rows; i++) for (let j = 0; j < cols; j++) data[i * cols + j] -= mean[j];
+}
+
 /** The moments of no rows, to merge others into. */
 export function emptyMoments(width: number): Moments {
   return { count: 0, mean: new Float64Array(width), scatter: zeros(width, width) };
@@ -45,15 +49,11 @@ export function mergeMoments(a: Moments, b: Moments): Moments {
   const count = a.count + b.count;
   const shift = b.mean.map((value, j) => value - a.mean[j]);
   const weight = (a.count * b.count) / count;
-  return {
-    count,
-    mean: a.mean.map((value, j) => value + (shift[j] * b.count) / count),
-    scatter: tabulate(
-      width,
-      width,
-      (i, j) => a.scatter.data[i * width + j] + b.scatter.data[i * width + j] + weight * (shift[i] * shift[j]),
-    ),
-  };
+  const [scatter, left, right] = [zeros(width, width), a.scatter.data, b.scatter.data];
+  for (let i = 0, at = 0; i < width; i++) {
+    for (let j = 0; j < width; j++, at++) scatter.data[at] = left[at] + right[at] + weight * (shift[i] * shift[j]);
+  }
+  return { count, mean: a.mean.map((value, j) => value + (shift[j] * b.count) / count), scatter };
 }
 
 /** The moments of the rows of one matrix, or of several with the same rows set side by side. */
@@ -61,19 +61,18 @@ export async function momentsOf(...blocks: Matrix[]): Promise<Moments> {
   const { rows } = blocks[0];
   const width = blocks.reduce((total, block) => total + block.cols, 0);
   let moments = emptyMoments(width);
+  const buffer = new Float64Array(Math.min(chunkRows(width), rows) * width);
   for (let first = 0; first < rows; first += chunkRows(width)) {
-    const chunk = zeros(Math.min(chunkRows(width), rows - first), width);
+    const count = Math.min(chunkRows(width), rows - first);
+    const chunk = { rows: count, cols: width, data: buffer.subarray(0, count * width) };
     let offset = 0;
     for (const { cols, data } of blocks) {
-      for (let i = 0; i < chunk.rows; i++) {
-        for (let j = 0; j < cols; j++) chunk.data[i * width + offset + j] = data[(first + i) * cols + j];
-      }
+      for (let i = 0; i < count; i++) buffer.set(data.subarray((first + i) * cols, (first + i + 1) * cols), i * width + offset);
       offset += cols;
     }
     const mean = columnMeans(chunk);
-    const centred = centre(chunk, mean);
-    const scatter = await multiply(centred, centred, { transposeA: true });
-    moments = mergeMoments(moments, { count: chunk.rows, mean, scatter });
+    subtractFromRows(chunk, mean);
+    moments = mergeMoments(moments, { count, mean, scatter: await multiply(chunk, chunk, { transposeA: true }) });
   }
   return moments;
 }
