@@ -11,7 +11,7 @@ export interface Contender {
   code?: "private" | "shared";
 }
 
-/** The mean held-out R² of the expert view from what a method keeps. A negative R² counts as zero. */
+/** The mean held-out R² of the expert view from what a method keeps. Components count by their variance, and a negative R² as zero. */
 export interface MeanRecovery {
   linear: number;
   /** For each target, the best of the linear, the quadratic and the neural probe. */
@@ -49,7 +49,12 @@ export interface Unscored extends Contender {
 export interface Comparison {
   methods: Array<Scored | Unscored>;
   /** What the leakage probes tried to read: the expert view's features, or its leading principal components. */
-  probed: { targets: number; components: boolean } | null;
+  probed: {
+    targets: number;
+    components: boolean;
+    /** Whether the probes were fitted on other rows than the methods. */
+    separateRows: boolean;
+  } | null;
   /** Approximations that wide views forced. */
   notes: string[];
 }

@@ -27,7 +27,7 @@ export interface Kept extends Contender {
 
 export type Failed = Omit<Unscored, "failedSplits">;
 
-function columnVariances(features: Features): number[] {
+export function columnVariances(features: Features): number[] {
   return features.columns.map((_, j) => {
     const values = featureValues(features, j);
     const centre = mean(values);

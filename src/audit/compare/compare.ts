@@ -3,9 +3,7 @@ import type { Cohort, Split } from "../../cohort/cohort.js";
 import { planSplits } from "../../cohort/splits.js";
 import type { Comparison } from "../../evaluation/compare-result.js";
 import { externalRows } from "../../evaluation/held-out.js";
-import type { HeldOut } from "../../evaluation/outcome.js";
 import type { Executor } from "../../evaluation/tasks.js";
-import { DEFAULT_TAU } from "../../methods/removal/operator.js";
 import type { AuditSettings } from "../settings.js";
 import { scoreTask } from "./score.js";
 import { splitTask } from "./split.js";
@@ -15,9 +13,8 @@ export interface Audited {
   settings: AuditSettings;
   /** The audit's internal splits. */
   splits: Split[];
-  internal?: HeldOut;
   /** The τ that the audit used in each of them, and then on all training rows. */
-  taus?: Array<number | undefined>;
+  taus: Array<number | undefined>;
 }
 
 /** `--compare`: the rivals on the audit's own splits, and on its external sets. */
@@ -31,7 +28,7 @@ export async function compareRemovals(
     fitted.push({ key: "final/all", split: { train: planSplits(cohort, settings).final, test: externalRows(cohort) } });
   }
   const tasks = fitted.map(({ key, split }, index) => {
-    const tau = taus?.[index] ?? (settings.tau === "auto" ? DEFAULT_TAU : settings.tau);
+    const tau = taus[index] as number;
     const input = { cohort, split, settings, tau, seed: deriveSeed(settings.seed, key), probe: index === 0 };
     return { key: `compare/${key}`, input };
   });

@@ -1,18 +1,19 @@
-import { mean, range } from "../../base/arrays.js";
+import { range, sum } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
-import type { Comparison, MeanRecovery } from "../../evaluation/compare-result.js";
+import type { MeanRecovery } from "../../evaluation/compare-result.js";
 import { featuresToMatrix, matrixToFeatures } from "../../linalg/convert.js";
 import { crossCovariance } from "../../linalg/feature-moments.js";
 import type { Features } from "../../linalg/features.js";
 import { PROBE_KINDS, probeRecovery } from "../../methods/probes/recovery.js";
 import { prepareView, principalComponents } from "../../methods/removal/audit-view.js";
-import { pickColumns } from "./candidate.js";
+import { columnVariances, pickColumns } from "./candidate.js";
 
 const MOST_TARGETS = 16;
 const MOST_PROBED_COLUMNS = 256;
 
 export interface LeakageProbe {
-  probed: Comparison["probed"];
+  targets: number;
+  components: boolean;
   /** `scale` is the mean variance of a column before removal. */
   measure(kept: Features, scale: number): Promise<MeanRecovery | null>;
 }
@@ -24,6 +25,7 @@ export async function leakageProbe(expert: Features, fitting: number, context: F
     ? (await principalComponents(await prepareView(expert, context), MOST_TARGETS, context)).features
     : expert;
   const targets = pickColumns(leading, [...leading.columns.keys()].slice(0, MOST_TARGETS));
+  const weights = columnVariances(targets).map((variance) => (components ? variance : 1));
   const positions = range(expert.rows);
   const problem = {
     targets: featuresToMatrix(targets),
@@ -52,16 +54,19 @@ export async function leakageProbe(expert: Features, fitting: number, context: F
   };
 
   return {
-    probed: { targets: targets.columns.length, components },
+    targets: targets.columns.length,
+    components,
     async measure(kept, scale) {
       if (kept.columns.length === 0) return { linear: 0, nonlinear: 0 };
       const code = featuresToMatrix(await narrowed(kept));
       const recovery = await probeRecovery({ ...problem, code, totalVariance: scale * code.cols }, context);
       const varying = [...recovery.linear.keys()].filter((j) => !Number.isNaN(recovery.linear[j]));
       if (varying.length === 0) return null;
+      const meanOf = (score: (j: number) => number): number =>
+        sum(varying.map((j) => weights[j] * Math.max(0, score(j)))) / sum(varying.map((j) => weights[j]));
       return {
-        linear: mean(varying.map((j) => Math.max(0, recovery.linear[j]))),
-        nonlinear: mean(varying.map((j) => Math.max(0, ...PROBE_KINDS.map((kind) => recovery[kind][j])))),
+        linear: meanOf((j) => recovery.linear[j]),
+        nonlinear: meanOf((j) => Math.max(...PROBE_KINDS.map((kind) => recovery[kind][j]))),
       };
     },
   };

@@ -122,7 +122,12 @@ export async function compareOnSplit(input: SplitInput, task: TaskContext): Prom
   const fitting = { embeddings, patients, twins, tau, methods: operators, ranks, notes };
   for await (const fit of fitOperators(fitting, context)) await test(fit, tuning);
   if (network) for await (const fit of fitNetworks(networks, network, context)) await test(fit, unseen);
-  return { expert, fits, notes, probed: leakage?.probed ?? null };
+  const probed = leakage && {
+    targets: leakage.targets,
+    components: leakage.components,
+    separateRows: probing.separate,
+  };
+  return { expert, fits, notes, probed: probed ?? null };
 }
 
 export const splitTask: TaskKind<SplitInput, SplitComparison> = { module: import.meta.url, run: compareOnSplit };

@@ -16,6 +16,9 @@ interface Shown {
   nats: NumberFormat;
 }
 
+const OWN_ROWS =
+  " The cohort is too small to spare rows for the probes, so they learn where the method was fitted, which understates leakage.";
+
 const absent = (text: string): Html => html`<span class="absent">${text}</span>`;
 const area = (auroc: Scored["auroc"]): string => (auroc ? decimal(auroc.estimate) : "not defined");
 
@@ -102,7 +105,7 @@ export function compareSection(result: Result): Section | null {
     probed &&
     `the expert view’s ${counted(probed.targets, probed.components ? "leading principal component" : "feature")}`;
   const leakage = targets
-    ? `Leakage is the mean R² with which a probe reads ${targets} back from it, in the first internal split.`
+    ? `Leakage is the mean R² with which a probe reads ${targets} back from it, in the first internal split.${probed.separateRows ? "" : OWN_ROWS}`
     : "There are too few held-out rows to probe for leakage.";
   const figures =
     probed &&
