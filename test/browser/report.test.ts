@@ -7,6 +7,7 @@ import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { answerOf } from "../../src/report/answer.js";
 import { renderReport } from "../../src/report/render.js";
+import { explainedResult } from "../unit/explain/results.js";
 import { fuseResult, renamed, withSuspect } from "../unit/report/fuse-results.js";
 import { auditResult, HOSTILE, resultNamed, site, siteWithoutEvents, withSites } from "../unit/report/results.js";
 import { launchChromium } from "./chromium.js";
@@ -28,6 +29,8 @@ const RESULTS = {
   ),
   "hostile names": resultNamed(HOSTILE),
   "very long names": resultNamed("Unbroken_Name_".repeat(40)),
+  "an explanation with hostile names": explainedResult(HOSTILE),
+  "an explanation with very long names": explainedResult("Unbroken_Name_".repeat(40), ["a", "b", "c"]),
   "a fusion": fuseResult(),
   "a fusion with a shortcut and hostile names": renamed(withSuspect(fuseResult()), HOSTILE),
   "a fusion with very long names": renamed(fuseResult(), "Unbroken_Name_".repeat(40)),

@@ -14,6 +14,7 @@ import { bandText, missingSentence, scoreInputsSentence, shortListSentence, TREN
 
 /** Under this R², a named candidate is hardly in the residual. */
 const READABLE = 0.05;
+const ARRAY = /^array$|\.(npy|safetensors)\b/i;
 
 function notesOn({ with: others, scoreInput, recovery }: MissingFeature): string {
   const read = recovery && Math.max(0, recovery.linear.r2 ?? 0, recovery.quadratic.r2 ?? 0);
@@ -115,8 +116,8 @@ function scoreInputsPart(result: Result, { scoreInputs }: Explanation): Content 
   const plot = gainFigure(result, {
     title: "The gain, in two parts",
     rows: [
-      { label: "The score’s inputs", intervals: [{ series, interval: scoreInputs.inputs }] },
-      { label: "The rest, beyond them", intervals: [{ series, interval: scoreInputs.others }] },
+      { label: "Its inputs", intervals: [{ series, interval: scoreInputs.inputs }] },
+      { label: "The rest", intervals: [{ series, interval: scoreInputs.others }] },
     ],
     caption: "The parts add up to the gain of expert+raw. What both hold is credited to the inputs.",
   });
@@ -129,6 +130,7 @@ export function missingSection(result: Result): Section | null {
   if (!missing || !explanation) return null;
   const found = missing.length > 0;
   const body = html`<p><b>${missingSentence(result)}</b></p>
+${explanation.search.source === "raw" && ARRAY.test(result.cohort.views.raw.source) && html`<p>If the raw view is an embedding, its coordinates mean little by themselves. Name concepts or metadata with <code>--candidates</code> to rank those instead.</p>`}
 ${explanation.search.candidates > 0 && searchNote(explanation.search, found)}
 ${found && [findingsTable(result, missing), shapeFigures(missing, result.cohort.positive === null)]}
 ${shortListPart(result, explanation)}${scoreInputsPart(result, explanation)}`;

@@ -1,0 +1,16 @@
+import { expect, test } from "vitest";
+import { bandText } from "../../../src/report/audit/explain/wording.js";
+import { renderReport } from "../../../src/report/render.js";
+import { HOSTILE } from "../report/results.js";
+import { explainedResult } from "./results.js";
+
+test("every part of the explanation is drawn without holes, and users' names stay text", () => {
+  const markup = renderReport(explainedResult(HOSTILE));
+  for (const id of ["missing", "shortcuts", "omission"]) expect(markup).toContain(`<section id="${id}">`);
+  expect(markup).not.toMatch(/undefined|NaN|\[object|<script|<img/);
+});
+
+test("outer ranges are open, so that a wild value is not quoted", () => {
+  const bands = [{ from: -999, to: 7.16 }, { from: 7.17, to: 7.42 }, { from: 7.43, to: 735 }, { absent: true }];
+  expect(bands.map((band) => bandText(band, bands))).toEqual(["≤ 7.16", "7.17 to 7.42", "≥ 7.43", "missing"]);
+});
