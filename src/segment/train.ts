@@ -1,8 +1,9 @@
+import { mean } from "../base/arrays.js";
 import type { TaskContext, TaskKind } from "../evaluation/tasks.js";
 import * as nn from "../nn/index.js";
 import { drawDistortion } from "./augment.js";
 import type { SegmentSettings } from "./settings.js";
-import { type UnetConfig, unet } from "./unet.js";
+import { startingAt, type UnetConfig, unet } from "./unet.js";
 
 /** Square slices from 0 to 255, end to end: their images, and the share of each pixel that is lesion. */
 export interface DrawnSlices {
@@ -53,10 +54,12 @@ export async function trainUnet(
     });
     return { images, masks };
   };
+  const template = templateOf(slices.masks, rows, area);
   const options = {
     ...RECIPE,
     rows,
     fill,
+    initial: startingAt(mean(template)),
     epochs: settings.epochs ?? Math.max(LEAST_EPOCHS, Math.round(SLICES_SHOWN / rows.length)),
     batchSize: settings.batchSize ?? RECIPE.batchSize,
     learningRate: settings.learningRate ?? RECIPE.learningRate,
@@ -64,7 +67,7 @@ export async function trainUnet(
     onProgress: context.progress,
   };
   const { weights } = await nn.train(unet(config), options, context);
-  return { weights, template: templateOf(slices.masks, rows, area) };
+  return { weights, template };
 }
 
 export const trainTask: TaskKind<Training, TrainedUnet> = { module: import.meta.url, run: trainUnet };

@@ -12,6 +12,7 @@ export interface UnetConfig {
 
 export const SIZE_STEP = 16;
 const [TOP_WIDTH, MOST_WIDTH, LEAST_SIDE] = [16, 64, 4];
+const [HEAD_SCALE, LESION_WEIGHT] = [0.25, 0.1];
 const SAME = { size: 3, padding: 1 };
 
 /** Deep enough for the lowest level to see most of the image. */
@@ -33,13 +34,24 @@ export function enlarge(maps: nn.Value, parts: 1 | 4): nn.Value {
   return nn.reshape(nn.take(flat, sources, 1), [channels / parts, 2 * side, 2 * side, nn.BATCH]);
 }
 
-/** Each pixel's cross-entropy plus each slice's soft Dice loss, for batch × pixels. The 1 scores a slice without a lesion. */
+/**
+ * Cross-entropy plus soft Dice loss, for batch × pixels. Both guard against a network that learns to draw nothing, as
+ * it otherwise does on small lesions: the lesion's pixels have a share of the cross-entropy however few they are, and
+ * Dice is taken over the whole batch, so that a slice without a lesion earns nothing by being blank.
+ */
 export function segmentationLoss(logits: nn.Value, masks: nn.Value): nn.Value {
-  const crossEntropy = nn.mean(nn.sub(nn.softplus(logits), nn.mul(logits, masks)));
+  const everywhere = nn.mean(nn.sub(nn.softplus(logits), nn.mul(logits, masks)));
+  const area = nn.add(nn.sum(masks), 1);
+  const inLesion = nn.div(nn.sum(nn.mul(masks, nn.softplus(nn.neg(logits)))), area);
   const shares = nn.sigmoid(logits);
-  const overlap = nn.add(nn.mul(2, nn.sum(nn.mul(shares, masks), 1)), 1);
-  const dice = nn.div(overlap, nn.add(nn.sum(nn.add(shares, masks), 1), 1));
-  return nn.add(crossEntropy, nn.sub(1, nn.mean(dice)));
+  const dice = nn.div(nn.add(nn.mul(2, nn.sum(nn.mul(shares, masks))), 1), nn.add(nn.sum(shares), area));
+  return nn.add(nn.add(everywhere, nn.mul(LESION_WEIGHT, inLesion)), nn.sub(1, dice));
+}
+
+/** Weights that start every pixel at about this probability. The rest start at random. */
+export function startingAt(share: number): nn.Weights {
+  const odds = (share + 1e-4) / (1 - share + 1e-4);
+  return { "head.bias": new Float32Array(4).fill(Math.log(odds) / HEAD_SCALE) };
 }
 
 /** From `images` and `masks` with values from 0 to 1, to each pixel's `probabilities` and the `loss`. */
@@ -62,7 +74,7 @@ export function unet({ size, channels, widths }: UnetConfig): nn.Network {
       maps = layer(`up${level}.b`, nn.add(below, skips[level]), widths[level]);
     }
     const squares = nn.convolution(scope.child("head"), maps, 4, SAME);
-    const logits = nn.mul(nn.flattenMaps(enlarge(squares, 4)), 0.25);
+    const logits = nn.mul(nn.flattenMaps(enlarge(squares, 4)), HEAD_SCALE);
     const loss = segmentationLoss(logits, scope.input("masks", [nn.BATCH, size * size]));
     return { probabilities: nn.sigmoid(logits), loss };
   };

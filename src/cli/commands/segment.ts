@@ -31,7 +31,8 @@ function describeDice({ cases, patients, dice, median, poor, template, overTempl
 
 function describe({ heldOut, lesionFree, images, empty, column }: Segmentation, folder: string): string {
   const scores = heldOut ? describeDice(heldOut) : "No lesion was marked, so the new masks are unchecked.";
-  const next = `Drew ${counted(images - empty, "mask")}. Audit this cohort with --expert mask:${column}.`;
+  const use = empty < images ? ` Audit this cohort with --expert mask:${column}.` : "";
+  const next = `Drew ${counted(images - empty, "mask")}.${use}`;
   const stray = `Something was drawn in ${lesionFree.drawn} of the ${counted(lesionFree.cases, "case")} without a lesion, which Dice leaves out.`;
   const cohort = `Cohort: ${join(folder, NAMES.cohort)}`;
   return [scores, ...(lesionFree.cases ? [wrap(stray)] : []), wrap(next), cohort].join("\n\n");

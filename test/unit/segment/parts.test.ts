@@ -10,18 +10,19 @@ import { readSegmenter } from "../../../src/run/segment/folder.js";
 import { drawDistortion } from "../../../src/segment/augment.js";
 import { dice, diceWarnings, summariseDice } from "../../../src/segment/score.js";
 import { segmentSettingsSchema } from "../../../src/segment/settings.js";
-import { enlarge, segmentationLoss, unet } from "../../../src/segment/unet.js";
+import { trainUnet } from "../../../src/segment/train.js";
+import { chooseUnet, enlarge, segmentationLoss, unet } from "../../../src/segment/unet.js";
 import { chooseNetwork, planFolds, trainSegmenter } from "../../../src/segment/workflow.js";
 import { discPicture, SIDE } from "../../disc-pictures.js";
 
 const FIXTURE = "test/fixtures/format-1-segment";
 
 async function evaluate(network, rows, inputs, weights = {}) {
-  const { out } = await nn.predictor(network, ["out"])(weights, { rows: range(rows), fill: () => inputs });
+  const { out } = await nn.predictor(network, ["out"])(weights, { rows: range(rows), chunk: rows, fill: () => inputs });
   return [...out.data];
 }
 
-test("the loss is cross-entropy plus one minus the mean soft Dice score", async () => {
+test("the loss is cross-entropy, with more weight on the lesion, plus one minus the batch's soft Dice score", async () => {
   const network = (scope) => ({
     out: segmentationLoss(scope.input("logits", [nn.BATCH, 2]), scope.input("masks", [nn.BATCH, 2])),
   });
@@ -29,7 +30,7 @@ test("the loss is cross-entropy plus one minus the mean soft Dice score", async 
   const logits = Float32Array.of(3, 1, 1 / 3, 1 / 3).map(Math.log);
   const [loss] = await evaluate(network, 2, { logits, masks: Float32Array.of(1, 0, 0, 0) });
   const crossEntropy = -Math.log(0.75 ** 3 * 0.5) / 4;
-  expect(loss).toBeCloseTo(crossEntropy + 1 - (2.5 / 3.25 + 1 / 1.5) / 2, 5);
+  expect(loss).toBeCloseTo(crossEntropy - (0.1 * Math.log(0.75)) / 2 + 1 - 2.5 / 3.75, 5);
 });
 
 test.each([
@@ -100,6 +101,24 @@ test("no mask of a patient reaches the network that draws that patient", async (
   const same = (network) => isDeepStrictEqual(before.networks[network], after.networks[network]);
   const own = chooseNetwork(before, "0");
   expect([chooseNetwork(before, "1"), same(own), same(1 - own)]).toEqual([own, true, false]);
+});
+
+test("a lesion of a few pixels, on one slice in four, is found and not given up on", async () => {
+  const random = new Random(1);
+  const [images, masks] = [new Uint8Array(96 * SIDE ** 2), new Uint8Array(96 * SIDE ** 2)];
+  for (let slice = 0; slice < 96; slice += 4) {
+    const corner = slice * SIDE ** 2 + (4 + random.integer(20)) * SIDE + 4 + random.integer(20);
+    for (let row = 0; row < 4; row++) masks.fill(255, corner + row * SIDE, corner + row * SIDE + 4);
+  }
+  images.set(masks.map((inside) => (inside ? 70 : 120) + random.integer(30)));
+  const config = chooseUnet(SIDE, 1);
+  const training = { config, settings: { epochs: 20, mirror: true }, slices: { images, masks }, rows: range(64) };
+  const { weights } = await trainUnet(training, { seed: 1, check() {}, progress() {} });
+  const network = (scope) => ({ out: unet(config)(scope).probabilities });
+  const [shown, truth] = [images, masks].map((values) => values.subarray(64 * SIDE ** 2));
+  const found = await evaluate(network, 32, { images: toUnitRange(shown) }, weights);
+  const drawn = Uint8Array.from(found, (share) => share > 0.5);
+  expect(dice(drawn, truth.map(Math.sign))).toBeGreaterThan(0.7);
 });
 
 test("a model of format 1 gives the probabilities that it gave when it was saved", async () => {
