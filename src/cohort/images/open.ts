@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { UserError } from "../../base/errors.js";
 import { allBytes, inspect, openFile, unreadable } from "../read/files.js";
 import { isDicom, isPhoto } from "./formats/signatures.js";
-import { damaged, type Scan, withoutFalseColour } from "./scan.js";
+import { damaged, MOST_SAMPLES, type Scan, withoutFalseColour } from "./scan.js";
 
 export interface ReadOptions {
   /** A larger photograph may be shrunk to this many pixels a side. */
@@ -16,13 +16,20 @@ export interface ReadOptions {
 /** As scanners name slices: 12.dcm, 12.IMA, 1.2.840.12 or IM0012. */
 const SLICE_NAME = /\.(dcm|ima|\d+)$|^[a-z_-]*\d+$/i;
 
+/** A file that is large enough to hold too many values is first judged by its header. */
+async function bytesOf(path: string): Promise<Buffer> {
+  const file = await openFile(path);
+  if (file.size > MOST_SAMPLES) await (await import("./formats/header.js")).checkHeader(file);
+  return allBytes(file);
+}
+
 /** The DICOM files of a folder one at a time, and those that are named like one. */
 async function* seriesFiles(folder: string, hash?: Hash): AsyncGenerator<[string, Buffer]> {
   const names = await readdir(folder).catch((error) => Promise.reject(unreadable(folder, error)));
   for (const name of names.filter((name) => !name.startsWith(".")).sort()) {
     const path = join(folder, name);
     if (!(await inspect(path)).isFile()) continue;
-    const bytes = await allBytes(await openFile(path));
+    const bytes = await bytesOf(path);
     if (!isDicom(bytes) && !SLICE_NAME.test(name)) continue;
     hash?.update(bytes);
     yield [path, bytes];
@@ -32,7 +39,7 @@ async function* seriesFiles(folder: string, hash?: Hash): AsyncGenerator<[string
 async function decode(path: string, { longest, hash }: ReadOptions): Promise<Scan> {
   if ((await inspect(path)).isDirectory())
     return (await import("./formats/dicom.js")).decodeDicom(path, seriesFiles(path, hash));
-  const bytes = await allBytes(await openFile(path));
+  const bytes = await bytesOf(path);
   hash?.update(bytes);
   // A DICOM preamble may itself be a TIFF header.
   if (isDicom(bytes)) return (await import("./formats/dicom.js")).decodeDicom(path, [[path, bytes]]);
