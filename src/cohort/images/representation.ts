@@ -20,4 +20,6 @@ export interface Representation {
   slices: number;
   /** How many of the encoder's last blocks were fine-tuned, if any. */
   fineTuned?: number | "all";
+  /** The side of the grey thumbnail whose cells join the encoder's columns, if one does. */
+  thumbnail?: number;
 }
