@@ -4,7 +4,7 @@ import type { Result } from "../evaluation/result.js";
 import type { ExportedModel } from "../export/model.js";
 import { checkOptions } from "./options.js";
 import { type Prediction, type PredictOptions, predict } from "./predict.js";
-import { drawReport } from "./report.js";
+import { drawReport, drawSavedReport } from "./report.js";
 import { type RunContents, readRun, saveRun } from "./saved-run.js";
 
 /** A line of predictions.csv, by column name. An empty cell is `null`. */
@@ -29,7 +29,8 @@ export interface Run {
 const folderSchema = z.strictObject({ folder: z.string().min(1), force: z.boolean().optional() });
 const exportSchema = z.strictObject({ model: z.string().optional() });
 
-export function runOf(contents: RunContents): Run {
+/** `loadedFrom` is the folder of a run that is not fresh. */
+export function runOf(contents: RunContents, loadedFrom?: string): Run {
   return {
     result: contents.result,
     async predictions() {
@@ -41,7 +42,7 @@ export function runOf(contents: RunContents): Run {
       const { model = contents.model.defaultModel } = checkOptions(exportSchema, options);
       return (await import("../export/model.js")).exportModel(contents.model, model, contents.study.missing);
     },
-    report: () => drawReport(contents.result),
+    report: () => (loadedFrom ? drawSavedReport(contents.result, loadedFrom) : drawReport(contents.result)),
     async save(folder, options) {
       const { force } = checkOptions(folderSchema, { ...options, folder });
       await saveRun(contents, folder, { force });
@@ -52,5 +53,5 @@ export function runOf(contents: RunContents): Run {
 /** Opens a run folder. A damaged one, or one in a newer format, is refused with a `UserError`. */
 export async function loadRun(folder: string): Promise<Run> {
   checkOptions(folderSchema, { folder });
-  return runOf(readRun(folder));
+  return runOf(readRun(folder), folder);
 }

@@ -123,5 +123,5 @@ ${aurocFigure(evaluations[0], result)}
     { id: "reading", title: "The two kinds of variation", body: READING },
   ];
   const seed = listed([...new Set(jobs.map(({ seed }) => String(seed)))], 10);
-  return renderPage({ title: shortened(headline, 80), summary, sections }, { ...result, seed } as never);
+  return renderPage({ title: shortened(headline, 80), summary, sections }, { ...result, seed });
 }

@@ -22,7 +22,7 @@ const SBATCH_OPTIONS = [
 ];
 
 const { seed, tau } = auditSettingsSchema.shape;
-const resource = z.union([z.string().regex(/^\P{Cc}+$/u), z.number()], { error: "must be a line of text or a number" });
+const resource = z.union([z.string().regex(/^[ -~]+$/), z.number()], { error: "must be a line of text or a number" });
 
 function axis<Item extends z.ZodType>(item: Item): z.ZodArray<Item> {
   return z

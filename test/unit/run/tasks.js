@@ -2,6 +2,7 @@
 import { threadId } from "node:worker_threads";
 import { UserError } from "../../../dist/base/errors.js";
 import { Random } from "../../../dist/base/random.js";
+import { currentDevice } from "../../../dist/runtime/device.js";
 import { loadRuntime } from "../../../dist/runtime/load.js";
 
 export async function draw(scale, { seed, progress }) {
@@ -11,6 +12,10 @@ export async function draw(scale, { seed, progress }) {
 
 export async function whichThread() {
   return threadId;
+}
+
+export async function whichDevice() {
+  return currentDevice();
 }
 
 export async function useRuntime() {
@@ -27,5 +32,5 @@ export async function misbehave(how, { check, progress }) {
 }
 
 export const kinds = Object.fromEntries(
-  [draw, whichThread, useRuntime, misbehave].map((run) => [run.name, { module: import.meta.url, run }]),
+  [draw, whichThread, whichDevice, useRuntime, misbehave].map((run) => [run.name, { module: import.meta.url, run }]),
 );

@@ -1,0 +1,93 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { createProgram } from "../../dist/cli/program.js";
+import { MAIN } from "../command.js";
+import { simulatedCohort, toCsv } from "../simulated-cohort.js";
+import { blocksOf, PAGES } from "../support/doc-examples.js";
+import { succeed } from "../support/started.js";
+import { temporaryFolders } from "../temporary-folder.js";
+
+const cwd = temporaryFolders()();
+const commandsOf = (page, ...languages) =>
+  blocksOf(page, ...languages).flatMap((code) => code.replaceAll("\\\n", "").match(/(?<=^(\$ )?)twoview .*/gm) ?? []);
+const argumentsOf = (line) =>
+  execFileSync("sh", ["-c", line.replace("twoview", "printf '%s\\0'")], { cwd, encoding: "utf8" })
+    .split("\0")
+    .slice(0, -1);
+
+/** Simulated, with every column that the manual's tables have. */
+function table(rows, seed) {
+  const { case: id, died, age, score, raw_hidden, raw_age, hospital } = simulatedCohort(rows, seed);
+  const sofa = simulatedCohort(rows, seed + 1).score;
+  const heart = { patient: id, disease: died, hospital, clinic_age: age, test_a: raw_hidden };
+  return toCsv({ stay: id, died, age, saps: score, sofa, raw_hidden, raw_age, ...heart });
+}
+
+/** What the library's examples take as given. */
+const GIVEN = `import * as library from "twoview";
+const numbers = (columns: number, phase: number): number[][] =>
+  Array.from({ length: 90 }, (_, row) => Array.from({ length: columns }, (_, at) => Math.sin(row ** 2 * (at + phase))));
+const [raw, expert] = [numbers(5, 1), numbers(3, 5)];
+const table = { died: raw.map(([x]) => x > 0), age: expert.map(([x]) => x), sex: expert.map(([, x]) => (x > 0 ? "f" : "m")) };
+const views = { raw, expert, newRaw: raw, newExpert: expert, trainRaw: raw, trainExpert: expert, testRaw: raw };
+export const given = { ...library, ...table, ...views, embeddings: raw };
+`;
+const GIVEN_NAMES = "audit died age sex embeddings raw expert newRaw newExpert trainRaw trainExpert testRaw".split(" ");
+
+beforeAll(() => {
+  // A table's format is told by its content, so CSV can stand in for the workbook.
+  for (const name of ["icu.csv", "heart.csv", "heart.xlsx"]) writeFileSync(join(cwd, name), table(120, 1));
+  writeFileSync(join(cwd, "new.csv"), table(10, 5));
+  writeFileSync(join(cwd, "study.yaml"), blocksOf("docs/sweep.md", "yaml")[0]);
+  mkdirSync(join(cwd, "node_modules"));
+  symlinkSync(resolve("."), join(cwd, "node_modules/twoview"));
+});
+
+async function parse(line) {
+  const program = createProgram().configureOutput({ writeErr() {} });
+  for (const command of program.commands) command.action(() => {});
+  await program.parseAsync(argumentsOf(line), { from: "user" });
+}
+
+test("every command in the manual parses", async () => {
+  const lines = PAGES.flatMap((page) => commandsOf(page, "sh", "console"));
+  expect(lines.length).toBeGreaterThan(20);
+  for (const line of lines) await expect(parse(line), line).resolves.toBeUndefined();
+  await expect(parse("twoview demo --forse")).rejects.toThrow("unknown option");
+});
+
+/** These need images, downloads or many minutes, and have suites of their own. */
+const NOT_RUN = /reproduce \w|cohort\.csv|segment |--slurm/;
+/** These would only repeat another example's long fit. */
+const CHECKED_ONLY = /\.xlsx|--compare all/;
+
+test("the commands on tables run, in the order of the pages", async () => {
+  const lines = new Set(PAGES.flatMap((page) => commandsOf(page, "sh")).filter((line) => !NOT_RUN.test(line)));
+  for (const line of lines) {
+    const flags = CHECKED_ONLY.test(line) ? ["--dry-run"] : [];
+    await succeed([process.execPath, MAIN, ...argumentsOf(line), ...flags], { cwd });
+  }
+});
+
+test("the library's examples run, and those in TypeScript compile strictly", async () => {
+  // The engine's page shows fragments of twoview's own source.
+  const pages = PAGES.filter((page) => page !== "docs/engine.md");
+  const files = ["ts", "js"].flatMap((language) =>
+    pages
+      .flatMap((page) => blocksOf(page, language))
+      .map((code, index) => {
+        const free = GIVEN_NAMES.filter((name) => !new RegExp(`^(import|const) [^=\\n]*\\b${name}\\b`, "m").test(code));
+        const file = `example-${language}-${index}.m${language}`;
+        writeFileSync(join(cwd, file), `import { given } from "./given.mjs";\nconst { ${free} } = given;\n${code}`);
+        return file;
+      }),
+  );
+  expect(files.length).toBeGreaterThan(5);
+  writeFileSync(join(cwd, "given.mts"), GIVEN);
+  const typed = files.filter((file) => file.endsWith(".mts"));
+  await succeed([resolve("node_modules/.bin/tsc"), "--strict", "--module", "nodenext", ...typed], { cwd });
+  const imports = files.map((file) => `await import("./${file.replace(/ts$/, "js")}");`);
+  await succeed([process.execPath, "--input-type=module", "-e", imports.join("")], { cwd });
+});
