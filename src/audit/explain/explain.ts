@@ -66,7 +66,8 @@ export async function explainAudit({ cohort, splits, folds }: ExplainInput, cont
     cohort,
     splits.map((split, i) => ({
       ...split,
-      expert: { train: folds[i].expertTrain, test: folds[i].probabilities.expert },
+      validated: folds[i].expert.validated,
+      expert: { train: folds[i].expert.train, test: folds[i].probabilities.expert },
     })),
   );
   const { missing, search, training } = rankMissing(evidence, context);

@@ -5,14 +5,13 @@ import { SUMMARIES } from "../../cohort/events/summaries.js";
 import type { Matrix } from "../../linalg/matrix.js";
 import type { FoldModels } from "../conditional/fold-terms.js";
 import type { FoldTerms } from "../conditional/projection.js";
-import type { FittedModel, ViewFeatures } from "../modes/mode.js";
+import type { ViewFeatures } from "../modes/mode.js";
 import { codesOf, type FittedSplit, onBoth, predictWith } from "./fitted-split.js";
 import { type Readings, readTargets, targetsOf } from "./probe.js";
 import { columnsOf, retest, suspectsOf } from "./shortcuts.js";
 
 export interface ExplainedFold {
-  /** The expert model's probabilities for the training rows. */
-  expertTrain: Matrix;
+  expert: { train: Matrix; validated: boolean };
   /** For each of `suspectsOf`; `null` where there is nothing to test. */
   retests: Array<FoldTerms | null>;
   /** The suspects and then the named candidates, as read from the residual. */
@@ -21,13 +20,13 @@ export interface ExplainedFold {
   withInputs?: Matrix;
 }
 
-/** Cross-validated where every training row was validated. Otherwise they are many, and the fit itself will do. */
-export function expertOnTraining(
+/** The expert model's probabilities for the training rows: cross-validated, where the fit validated every one. */
+export async function expertOnTraining(
   { expert, cohort, split }: Pick<FittedSplit, "expert" | "cohort" | "split">,
   features: ViewFeatures,
-): Matrix | Promise<Matrix> {
-  const { validation }: FittedModel = expert;
-  return validation.rows === split.train.length ? validation : predictWith(expert, cohort, split.train, features);
+): Promise<{ train: Matrix; validated: boolean }> {
+  const validated = expert.validation.rows === split.train.length;
+  return { validated, train: validated ? expert.validation : await predictWith(expert, cohort, split.train, features) };
 }
 
 async function withScoreInputs(fitted: FittedSplit, inputs: string[]): Promise<Matrix> {
@@ -51,7 +50,7 @@ export async function explainFold(
   const { cohort, split, features, residual } = fitted;
   const { candidates = [], scoreInputs = [] } = cohort.aside ?? {};
   const suspects = suspectsOf(cohort);
-  const fold: ExplainedFold = { expertTrain: await expertOnTraining(fitted, features.train), retests: [] };
+  const fold: ExplainedFold = { expert: await expertOnTraining(fitted, features.train), retests: [] };
   for (const suspect of suspects) fold.retests.push(await retest(suspect, fitted, models, context));
   if (scoreInputs.length > 0) fold.withInputs = await withScoreInputs(fitted, scoreInputs);
   const sets: ColumnSet[] = probe ? [...suspects.map((suspect) => columnsOf(suspect, fitted)), ...candidates] : [];

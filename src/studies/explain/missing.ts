@@ -44,11 +44,9 @@ export async function expertEvidence(cohort: Cohort, context: FitContext): Promi
       raw: { rows: rows.length, columns: [] },
     }));
     const expert = await frozenMode({ cohort, rows: split.train, settings, ...train }, context).expert();
-    const predictions = {
-      train: await expertOnTraining({ expert, cohort, split }, train),
-      test: await predictWith(expert, cohort, split.test, test),
-    };
-    folds.push({ ...split, expert: predictions });
+    const own = await expertOnTraining({ expert, cohort, split }, train);
+    const predictions = { train: own.train, test: await predictWith(expert, cohort, split.test, test) };
+    folds.push({ ...split, validated: own.validated, expert: predictions });
   }
   return new Evidence(cohort, folds);
 }

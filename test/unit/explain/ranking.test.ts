@@ -4,11 +4,14 @@ import { meanInterval, shareInterval } from "../../../src/audit/explain/interval
 import { fitBaseline } from "../../../src/audit/explain/rank/baseline.js";
 import { binColumn, byRow } from "../../../src/audit/explain/rank/bins.js";
 import { logChiSquareTail } from "../../../src/audit/explain/rank/chi-square.js";
+import { Evidence } from "../../../src/audit/explain/rank/evidence.js";
 import { screen } from "../../../src/audit/explain/rank/screen.js";
-import { range } from "../../../src/base/arrays.js";
+import { shortList } from "../../../src/audit/explain/rank/short-list.js";
+import { pick, range } from "../../../src/base/arrays.js";
 import { Random } from "../../../src/base/random.js";
 import { loadCohort } from "../../../src/cohort/load.js";
-import { sigmoid } from "../../../src/stats/logistic.js";
+import { probabilitiesFromLogits, sigmoid } from "../../../src/stats/logistic.js";
+import { rowLogLosses } from "../../../src/stats/losses.js";
 import { expertEvidence } from "../../../src/studies/explain/missing.js";
 import { PLANTED, plantedCohort } from "../../../src/studies/explain/planted-features.js";
 import { LINEAR_NULL, simulate } from "../../../src/studies/scenarios.js";
@@ -62,6 +65,22 @@ describe("the ranking", () => {
     const table = Object.fromEntries(Object.entries(once).map(([name, cells]) => [name, Array(10).fill(cells).flat()]));
     expect((await ranked(specOf(table))).missing).not.toEqual([]);
     expect((await ranked(specOf(table, { patient: "patient" }))).missing).toEqual([]);
+  });
+
+  test("an expert model that has memorised its training rows does not spoil the short list", async () => {
+    const table = simulated(1500, (random) => {
+      const hidden = random.normal();
+      return { logit: 1.5 * hidden, e_known: random.normal(), r_hidden: hidden };
+    });
+    const cohort = await loadCohort(specOf(table));
+    const [train, test] = [0, 1].map((side) => range(1500).filter((row) => row % 2 === side));
+    const guesses = (rows, lean) =>
+      probabilitiesFromLogits([Float64Array.from(rows, (row) => Math.sin(row) / 4 + lean * (table.y[row] - 0.5))]);
+    const expert = { train: guesses(train, 0.3), test: guesses(test, 0) };
+    const evidence = new Evidence(cohort, [{ train, test, expert, validated: false }]);
+    const losses = { expert: rowLogLosses(expert.test, pick(cohort.labels, test)), combined: new Float64Array(750) };
+    const [first] = shortList(evidence, rankMissing(evidence, context).training, losses, context);
+    expect(first.gain.low).toBeGreaterThan(0.1);
   });
 
   test("a rare level among many is found by itself, for the class that it marks", async () => {

@@ -9,10 +9,15 @@ import type { Sides } from "../fitted-split.js";
 import { type Baseline, fitBaseline, type Regression } from "./baseline.js";
 import { Known } from "./known.js";
 
-/** One split's expert model. On training rows its predictions are cross-validated, where the fit has those. */
+/** One split's expert model. */
 export interface ExpertFold extends Split {
   expert: Sides<Matrix>;
+  /** Whether its predictions for the training rows are cross-validated. */
+  validated: boolean;
 }
+
+/** `leading` are the expert features among the columns. */
+export type ExpertRegression = Regression & { leading: Float32Array[] };
 
 export class Evidence {
   readonly known: Known;
@@ -32,16 +37,17 @@ export class Evidence {
   }
 
   /** For each modelled class, the held-out rows with each fold's own predictions. */
-  heldOut(): Regression[] {
+  heldOut(): ExpertRegression[] {
     return this.regressions(
       this.rows,
+      true,
       this.folds.map(({ test, expert }) => [test, expert.test]),
     );
   }
 
   /** The same on a fold's training rows. No label of its test rows has any part in it. */
-  training({ train, test, expert }: ExpertFold): Regression[] {
-    return this.regressions(train, [
+  training({ train, test, expert, validated }: ExpertFold): ExpertRegression[] {
+    return this.regressions(train, validated, [
       [train, expert.train],
       [test, expert.test],
     ]);
@@ -58,12 +64,20 @@ export class Evidence {
       losses[rows[i]] = loss;
   }
 
-  private regressions(rows: Int32Array, parts: Array<[Int32Array, Matrix]>): Regression[] {
+  /** Logits of rows that the model has seen look better than they are, and a free slope would trust them too far. */
+  private regressions(rows: Int32Array, validated: boolean, parts: Array<[Int32Array, Matrix]>): ExpertRegression[] {
     return modelledClasses(this.cohort.classes.length).map((modelled, output) => {
       const offset = new Float32Array(this.cohort.rows);
       for (const [own, { cols, data }] of parts)
         for (const [i, row] of own.entries()) offset[row] = logit(data[i * cols + modelled]);
-      return { rows, targets: this.targets[output], offset, columns: [offset, ...this.known.leading(offset, rows)] };
+      const leading = this.known.leading(offset, rows);
+      return {
+        rows,
+        targets: this.targets[output],
+        offset,
+        leading,
+        columns: validated ? [offset, ...leading] : leading,
+      };
     });
   }
 }

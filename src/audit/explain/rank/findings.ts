@@ -49,7 +49,7 @@ export function findMissing(evidence: Evidence, context: FitContext): { findings
     keepBest(best, { ...screenClasses(candidate, baselines), candidate }, MOST_SCREENED);
   }
   const adjusted = (logP: number): number => candidates * Math.exp(logP);
-  const leading = regressions[0].columns.slice(1);
+  const [{ leading }] = regressions;
   let restate: Restate | undefined;
   const linear: Baseline[] = [];
 
@@ -69,7 +69,7 @@ export function findMissing(evidence: Evidence, context: FitContext): { findings
     } else if (found.length === MOST_FINDINGS || found.length + search.unconfirmed.length === MOST_CONFIRMED) {
       search.complete = false;
     } else {
-      const columns = [...regressions[output].columns.slice(1), ...known.sites];
+      const columns = [...regressions[output].leading, ...known.sites];
       linear[output] ??= fitBaseline({ ...regressions[output], offset: new Float32Array(cohort.rows), columns });
       restate ??= restater(cohort, known, leading, rows, context);
       const given = { baseline, linear: linear[output], patients: cohort.patients, restate };

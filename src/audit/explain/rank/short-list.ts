@@ -7,7 +7,7 @@ import { meanInterval, minus, shareInterval } from "../intervals.js";
 import { type Baseline, beyond, combine, fitBaseline, type Regression, sumOver, withTerm } from "./baseline.js";
 import { byRow } from "./bins.js";
 import { type Candidate, candidatesOf } from "./candidates.js";
-import type { Evidence } from "./evidence.js";
+import type { Evidence, ExpertRegression } from "./evidence.js";
 import { keepBest, LEVEL, type Ranked } from "./findings.js";
 import { thinned } from "./known.js";
 import { restater } from "./restatement.js";
@@ -48,8 +48,7 @@ function* select(model: Additive, pool: Ranked, isNew: (candidate: Candidate) =>
 }
 
 /** Decided once for each candidate, from its values alone. */
-function novelty({ cohort, known, folds }: Evidence, { columns, ...first }: Regression, context: FitContext) {
-  const leading = columns.slice(1);
+function novelty({ cohort, known, folds }: Evidence, { leading, ...first }: ExpertRegression, context: FitContext) {
   const offset = new Float32Array(cohort.rows);
   const linear = fitBaseline({ ...first, offset, columns: [...leading, ...known.sites] });
   const rows = folds[0].train;
