@@ -19,7 +19,7 @@ def frozen(layout):
     return torch.inference_mode()(lambda: model(images))
 
 
-def tuning(layout, blocks, rows):
+def tuning(layout, blocks, rows=64):
     """One step. The last blocks start from the frozen trunk's maps, as twoview's do."""
     model, shape = resnet(layout), (3, 224, 224)
     if blocks != "all":
@@ -36,7 +36,5 @@ def tuning(layout, blocks, rows):
     return step
 
 
-works = {"frozen": frozen}
-for blocks in (2, "all"):
-    works |= {f"{blocks}/{rows}": partial(tuning, blocks=blocks, rows=rows) for rows in (16, 64)}
+works = {"frozen": frozen, "last": partial(tuning, blocks="last"), "all": partial(tuning, blocks="all")}
 serve({f"{name}/{form}": partial(work, layout) for name, work in works.items() for form, layout in LAYOUTS.items()})

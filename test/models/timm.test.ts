@@ -3,8 +3,13 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Random } from "../../src/base/random.js";
+import { toUnitRange } from "../../src/cohort/images/slices.js";
+import { Backbone } from "../../src/methods/encoders/tuning/backbone.js";
+import { Embedder } from "../../src/methods/encoders/tuning/embedder.js";
+import { Trunk } from "../../src/methods/encoders/tuning/trunk.js";
 import { findEncoder, loadEncoder } from "../../src/run/images/encoder-files.js";
 import { ENCODER_NAMES } from "../../src/run/images/encoder-name.js";
+import { backboneOf } from "../../src/run/images/fine-tune.js";
 import { runPython } from "../python/python.js";
 
 const folder = mkdtempSync(join(tmpdir(), "twoview-"));
@@ -13,12 +18,28 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 function waves(channels, size) {
   const random = new Random(size);
-  const pixels = Float32Array.from({ length: channels * size * size }, (_, at) => {
+  const bytes = Uint8Array.from({ length: channels * size * size }, (_, at) => {
     const [x, y] = [at % size, Math.floor(at / size)];
-    return 0.45 + 0.4 * Math.sin(x / 9) * Math.cos(y / 14) + 0.1 * random.uniform();
+    return 255 * (0.45 + 0.4 * Math.sin(x / 9) * Math.cos(y / 14) + 0.1 * random.uniform());
   });
-  return { channels, size, pixels };
+  return { channels, size, bytes, pixels: toUnitRange(bytes) };
 }
+
+// The stem's gradient has passed through every layer. The others have strides, large maps or single channels.
+const RESNET_LAYERS = [
+  ["conv1", "bn1"],
+  ["layer1.0.conv2", "layer1.0.bn2"],
+  ["layer2.0.downsample.0", "layer2.0.downsample.1"],
+];
+const LAYERS = {
+  resnet18: RESNET_LAYERS,
+  resnet50: RESNET_LAYERS,
+  "efficientnetv2-s": [
+    ["conv_stem", "bn1"],
+    ["blocks.3.0.conv_dw", "blocks.3.0.bn2"],
+    ["conv_head", "bn2"],
+  ],
+};
 
 const cases = new Map();
 
@@ -31,10 +52,12 @@ beforeAll(async () => {
   const request = [...cases].map(([name, { file, images }]) => ({
     folder: dirname(file.path),
     images,
+    layers: LAYERS[name],
     ...(name === "resnet18" && { onnx }),
   }));
   const answers = runPython("pretrained.py", { cases: request });
-  for (const [index, entry] of [...cases.values()].entries()) entry.expected = answers[index];
+  for (const [index, entry] of [...cases.values()].entries())
+    Object.assign(entry, { expected: answers[index].embeddings, gradients: answers[index].gradients });
 });
 
 async function largestError(file, { pixels, channels, size }, expected) {
@@ -54,7 +77,26 @@ test.each(ENCODER_NAMES)("%s embeds as timm does, with its pretrained weights", 
   }
 });
 
-test("so does an ONNX file that PyTorch exported", async () => {
+test.each(ENCODER_NAMES)("fine-tuning all of %s starts from timm's embedding and PyTorch's gradients", async (name) => {
+  const { file, images, expected, gradients } = cases.get(name);
+  const { bytes, channels, size } = images[1];
+  const backbone = new Backbone({ ...backboneOf(file, "all"), size });
+  const embedder = new Embedder(backbone);
+  const pass = await embedder.record(backbone.startingWeights(), 1, () => new Trunk(backbone).maps(bytes, channels));
+  const ours = await pass.backward(pass.embeddings);
+  await embedder.release();
+  const distance = (values, from) => Math.hypot(...from.map((value, at) => value - values[at])) / Math.hypot(...from);
+  expect(distance(pass.embeddings[0], expected[1])).toBeLessThan(1e-4);
+  // Rounding flips a few rectifiers: for ResNet-50, PyTorch's own float32 gradients are 0.5% from its float64 ones.
+  const allowed = name.startsWith("resnet") ? 0.03 : 1e-3;
+  for (const [layer] of LAYERS[name]) {
+    for (const part of ["weight", "bias"]) {
+      expect(distance(ours[`${layer}.${part}`], gradients[layer][part]), `${layer}.${part}`).toBeLessThan(allowed);
+    }
+  }
+});
+
+test("an ONNX file that PyTorch exported embeds as timm does", async () => {
   const { images, expected } = cases.get("resnet18");
   const file = await findEncoder(onnx, false);
   expect(file.config).toMatchObject({ size: 224, fixedSize: true, assumed: true });
