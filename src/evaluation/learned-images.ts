@@ -31,6 +31,11 @@ function columnsOf(vectors: Float64Array[], view: ImageView, rows: Int32Array): 
   );
 }
 
+/** The columns that join the learned ones. */
+function givenColumns({ encoded, extra }: ImageView): Column[] {
+  return [...(encoded?.representation.thumbnail ? encoded.columns : []), ...extra];
+}
+
 /** The cohort with each view of pixels replaced by the features of networks that saw only the labels of `rows`. */
 export async function learnImageViews(
   cohort: Cohort,
@@ -46,7 +51,10 @@ export async function learnImageViews(
     const networks = await fitCrossFitted(source, training, context);
     const foldOfRow = new Int32Array(cohort.rows).fill(-1);
     for (const [i, row] of rows.entries()) foldOfRow[row] = folds[i];
-    const columns = [...columnsOf(await crossFittedFeatures(networks, source, foldOfRow), view, all), ...view.extra];
+    const columns = [
+      ...columnsOf(await crossFittedFeatures(networks, source, foldOfRow), view, all),
+      ...givenColumns(view),
+    ];
     views[role] = { kind: "table", source: view.source, columns };
     steps.set(role, { type: "cnn-features", version: 1, networks, table: fitColumns(columns, rows) });
   }
@@ -59,5 +67,5 @@ export async function applyCnnStep(
   rows: Int32Array,
 ): Promise<Features> {
   const learned = columnsOf(await crossFittedFeatures(networks, featureRows(images)), view, rows);
-  return applyColumns(table, [...learned, ...stackColumns([{ of: view.extra, rows }])], range(rows.length));
+  return applyColumns(table, [...learned, ...stackColumns([{ of: givenColumns(view), rows }])], range(rows.length));
 }

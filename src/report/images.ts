@@ -44,17 +44,18 @@ export function representationNote(result: Result): Html | null {
 export function imageMethods(result: Result): string | null {
   const representation = representationOf(result);
   if (!representation) return null;
-  const { encoder, slices, fineTuned } = representation;
+  const { encoder, slices, fineTuned, thumbnail } = representation;
+  const joined = thumbnail ? ` So did the cells of a ${thumbnail} × ${thumbnail} grey thumbnail.` : "";
   const roles = Object.entries(result.cohort.views).flatMap(([role, view]) => (view.representation ? [role] : []));
   const read = `Images of the ${listed(roles)} view${roles.length > 1 ? "s" : ""} were read by ${nameOf(representation)}`;
   if (encoder) {
     const pooled = slices > 1 ? ` The embeddings of up to ${slices} slices were averaged for each record.` : "";
     const use = fineTuned ? `. ${tuningMethods(result, fineTuned)}` : ", whose embeddings served as numeric columns.";
-    return `${read} (SHA-256 ${encoder.checksum.slice(0, 12)})${use}${pooled}`;
+    return `${read} (SHA-256 ${encoder.checksum.slice(0, 12)})${use}${joined}${pooled}`;
   }
   const use =
     result.mode === "frozen"
       ? "Three such networks were cross-fitted within each training set, and their held-out scores and codes served as numeric columns."
       : "It was trained as part of each network.";
-  return `${read}, on training records only, with horizontal flips and small shifts${slices > 1 ? ` and up to ${slices} slices as channels` : ""}. ${use}`;
+  return `${read}, on training records only, with horizontal flips and small shifts${slices > 1 ? ` and up to ${slices} slices as channels` : ""}. ${use}${joined}`;
 }

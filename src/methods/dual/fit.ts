@@ -3,13 +3,13 @@ import type { FitContext } from "../../base/context.js";
 import { UserError, type Warning } from "../../base/errors.js";
 import { resumableMap } from "../../base/resumable.js";
 import * as nn from "../../nn/index.js";
+import { recalibrate } from "../../stats/recalibration.js";
 import { chooseEncoder, type EncoderChoice } from "../encoders/registry.js";
 import { checkTau, DEFAULT_TAU } from "../removal/operator.js";
 import { runningAverage } from "./averaging.js";
 import { calibrate } from "./calibration.js";
 import { type DualModel, type DualSources, readSources } from "./model.js";
 import { type DualConfig, dualNetwork, FROZEN } from "./network.js";
-import { recalibrate } from "./recalibration.js";
 import { batchWarnings, chooseRecipe, type Recipe } from "./recipe.js";
 import { type Branch, type DualVariant, VARIANTS } from "./variants.js";
 

@@ -2,10 +2,10 @@ import { range } from "../../base/arrays.js";
 import type { Step } from "../../base/context.js";
 import type { Matrix } from "../../linalg/matrix.js";
 import * as nn from "../../nn/index.js";
+import { softmaxRows } from "../../stats/recalibration.js";
 import type { EncoderConfig } from "../encoders/registry.js";
 import type { RowSource } from "../encoders/row-source.js";
 import { type DualConfig, dualNetwork } from "./network.js";
-import { softmaxRows } from "./recalibration.js";
 import { type Branch, VARIANTS } from "./variants.js";
 
 /** A trained two-branch model. Its weights include the frozen operator and the recalibration. */

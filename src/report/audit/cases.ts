@@ -5,7 +5,7 @@ import { type Html, html } from "../html.js";
 import type { Section } from "../page.js";
 
 const [FOR, AGAINST] = ["#f06400", "#1e9bff"];
-const MOST_OPACITY = 0.7;
+const MOST_OPACITY = 0.6;
 
 const GRID = "display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 19rem), 1fr)); gap: 0 1.5rem";
 const PAIR = "display: grid; grid-template-columns: 1fr 1fr; gap: 3px; max-width: 26rem";
@@ -26,7 +26,7 @@ ${groups.map(
   ([title, shown]) => html`<h3>${title}</h3>
 ${shown.length > 0 ? html`<div style="${GRID}">${shown.map(caseFigure)}</div>` : html`<p class="absent">No case.</p>`}`,
 )}
-<p class="aside">The maps are those of the saved model, whose training included these cases. A map shows what that model
+<p class="aside">The maps are those of the saved model, which may have been trained on these cases. A map shows what that model
 responds to, not what causes the outcome, and a few extreme cases are no evidence that the raw view adds anything. Of a volume,
 the first slice is shown, and each patch was hidden in all slices.</p>`;
   return { id: "cases", title: "The cases that the residual moves most", body };

@@ -1,13 +1,13 @@
 // Applies a saved model to altered copies of one case's images, which exist only in memory.
 import { range } from "../../base/arrays.js";
 import type { Cohort, Encoded, ImageView } from "../../cohort/cohort.js";
-import { stackColumns, vectorColumns } from "../../cohort/columns.js";
-import { toUnitRange } from "../../cohort/images/slices.js";
+import { stackColumns } from "../../cohort/columns.js";
 import type { PipelineStep } from "../../evaluation/outcome.js";
 import { runSteps, viewOf } from "../../evaluation/pipeline.js";
 import { isTunable, type Tunable } from "../../evaluation/trunk-maps.js";
 import type { Matrix } from "../../linalg/matrix.js";
 import type { FrozenEncoder } from "../../methods/encoders/pretrained/frozen.js";
+import { embedBytes, embeddingColumns } from "./embeddings.js";
 import { packPixels } from "./pixels.js";
 
 export interface Alterations {
@@ -32,8 +32,8 @@ async function encodedCopies(
   }
   if (!encoder) return { representation, ...packPixels(copies, view.channels, representation) };
   const embeddings: Float32Array[] = [];
-  for (const bytes of copies) embeddings.push(await encoder.embed(toUnitRange(bytes), view.channels));
-  return { representation, columns: vectorColumns("embedding", embeddings) };
+  for (const bytes of copies) embeddings.push(await embedBytes(encoder, bytes, view.channels, representation.size));
+  return { representation, columns: embeddingColumns(embeddings, representation) };
 }
 
 /** The last step's probabilities for each copy. The case's other views stay as they are. */

@@ -15,9 +15,10 @@ import { backboneOf, checkFineTuning, depthOf } from "./fine-tune.js";
 import { type AuditImageOptions, type ImageOptions, imageShape, NO_CACHE } from "./options.js";
 import { pixelView } from "./pixels.js";
 import { onWorkers } from "./share-out.js";
+import { THUMBNAIL_SIDE } from "./thumbnail.js";
 import { trunkStore } from "./trunk-store.js";
 
-type Options = ImageOptions & Controls & { workers?: number };
+type Options = ImageOptions & Controls & { workers?: number; mode?: string };
 
 /** From scratch, fine detail helps only where there are many cases to learn it from. */
 const SCRATCH = { size: 32, largerSize: 64, largerFrom: 1000 };
@@ -62,7 +63,7 @@ async function encodeEach<Whole extends Cases>(
     const representation = representationOf(role, view);
     if (file) {
       const input = { images: view, file, cache: imageCache === NO_CACHE ? null : imageCache };
-      const { columns, warnings: found } = await embedView(input, shareOut);
+      const { columns, warnings: found } = await embedView(input, representation, shareOut);
       const encoded: Encoded & { tunable?: Tunable } = { representation, columns };
       if (representation.fineTuned) {
         backbone ??= backboneOf(file, representation.fineTuned);
@@ -101,11 +102,15 @@ export async function encodeCohort<Whole extends Cases>(cohort: Whole, options: 
   const file = imageEncoder ? atSize(await findEncoder(imageEncoder, true, options), imageSize) : undefined;
   const size = file?.config.size ?? imageSize ?? (cohort.rows < SCRATCH.largerFrom ? SCRATCH.size : SCRATCH.largerSize);
   const fineTuned = file && depthOf(file, options);
+  // Pooling forgets where things lie, and mirroring which side, so a thumbnail gives that back. Beside an expert view
+  // of images it would be one more thing that the raw view knows only because it is represented differently.
+  const hasThumbnail = options.mode === "frozen" && cohort.views.expert.kind !== "images";
   const representationOf = (_: string, { cases }: ImageView): Representation => ({
     encoder: file ? recordOfEncoder(file) : null,
     size,
     slices: cases.reduce((most, { slices }) => Math.max(most, slices), 1),
     ...(fineTuned && { fineTuned }),
+    ...(hasThumbnail && { thumbnail: THUMBNAIL_SIDE }),
   });
   const warned = { ...cohort, warnings: [...cohort.warnings, ...encoderWarnings(file)] };
   return encodeEach(warned, file, representationOf, options, STORE_BYTES);

@@ -6,8 +6,10 @@ import { readSliceBytes } from "../../cohort/images/slices.js";
 import type { ImageSet } from "../../cohort/images/view.js";
 import type { TaskContext, TaskKind } from "../../evaluation/tasks.js";
 import type { ShareOut } from "./share-out.js";
+import { THUMBNAIL_CELL, thumbnail } from "./thumbnail.js";
 
-const THUMBNAIL = 8;
+/** Of the thumbnail that stands in for the pixels where only columns will do. */
+const SUMMARY_SIDE = 8;
 const MOST_BYTES = 2 ** 29;
 
 type Packed = Pick<Encoded, "columns" | "pixels">;
@@ -29,32 +31,21 @@ export async function readPixels({ images, size }: ReadInput, context: TaskConte
 
 const readTask: TaskKind<ReadInput, Uint8Array[]> = { module: import.meta.url, run: readPixels };
 
-/** The mean of each cell of a coarse grid, over all planes. */
-function thumbnail(bytes: Uint8Array, size: number): Float32Array {
-  const [sums, counts] = [new Float32Array(THUMBNAIL ** 2), new Float32Array(THUMBNAIL ** 2)];
-  const cellOf = (at: number): number => Math.floor(((at % size) * THUMBNAIL) / size);
-  for (let at = 0; at < bytes.length; at++) {
-    const cell = cellOf(Math.floor(at / size)) * THUMBNAIL + cellOf(at);
-    sums[cell] += bytes[at];
-    counts[cell]++;
-  }
-  return sums.map((sum, cell) => sum / counts[cell]);
-}
-
 /**
  * Each case's slices as the small CNN reads them, held once for all workers. A volume's slices are its planes, largest
  * lesion first, and repeat where a case has fewer than others. A case without an image is mid-grey.
  */
-export function packPixels(cases: Uint8Array[], channels: number, { size, slices }: Representation): Packed {
+export function packPixels(cases: Uint8Array[], channels: number, representation: Representation): Packed {
+  const { size, slices, thumbnail: side = SUMMARY_SIDE } = representation;
   const planes = slices * channels;
   const each = planes * size * size;
   const data = new Uint8Array(new SharedArrayBuffer(each * cases.length)).fill(128);
   const thumbnails = cases.map((bytes, row) => {
-    if (bytes.length === 0) return new Float32Array(THUMBNAIL ** 2).fill(Number.NaN);
-    for (let at = 0; at < each; at += bytes.length) data.set(bytes.subarray(0, each - at), row * each + at);
-    return thumbnail(bytes, size);
+    for (let at = 0; at < each && bytes.length > 0; at += bytes.length)
+      data.set(bytes.subarray(0, each - at), row * each + at);
+    return thumbnail(bytes, size, side);
   });
-  return { columns: vectorColumns("thumbnail cell", thumbnails), pixels: { data, planes, size } };
+  return { columns: vectorColumns(THUMBNAIL_CELL, thumbnails), pixels: { data, planes, size } };
 }
 
 export async function pixelView(images: ImageSet, representation: Representation, shareOut: ShareOut): Promise<Packed> {

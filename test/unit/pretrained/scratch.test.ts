@@ -26,7 +26,7 @@ test("learned features owe nothing to test labels, nor to a training row's own",
     source: "",
     extra: [],
     cases: new Array(ROWS).fill({ slices: 1 }),
-    encoded: { pixels },
+    encoded: { pixels, representation: {} },
   };
   const [train, held] = [range(60), range(ROWS).subarray(60)];
   const labels = range(ROWS).map((row) => row % 2);
