@@ -38,6 +38,17 @@ function isCounts(value: unknown): value is number[] {
   return Array.isArray(value) && value.every((count) => Number.isSafeInteger(count) && count >= 0);
 }
 
+/** The shapes that the header in a file's first bytes gives. None if it is longer, or damaged. */
+export function claimedShapes(start: Buffer): Map<string, number[]> {
+  try {
+    const header = JSON.parse(start.toString("utf8", 8, 8 + Number(start.readBigUInt64LE())));
+    const entries = Object.entries<{ shape: unknown }>(header);
+    return new Map(entries.flatMap(([name, { shape }]) => (isCounts(shape) ? [[name, shape]] : [])));
+  } catch {
+    return new Map();
+  }
+}
+
 /** The tensors of a safetensors file, copied out. 16-bit floats become float32, and 64-bit integers float64. */
 export function decodeSafetensors(bytes: Uint8Array, file = "The file"): Map<string, Tensor> {
   const damaged = (cause: string): UserError => new UserError(`${file} is not a complete safetensors file: ${cause}.`);

@@ -1,9 +1,9 @@
 import { NUMBER_TYPES } from "../../base/binary-numbers.js";
 import { UserError } from "../../base/errors.js";
-import { decodeSafetensors } from "../../base/safetensors.js";
+import { claimedShapes, decodeSafetensors } from "../../base/safetensors.js";
 import type { Matrix } from "../../linalg/matrix.js";
 import { counted, quote, quoted, suggestion } from "../wording.js";
-import { allBytes, openFile } from "./files.js";
+import { allBytes, type OpenedFile, openFile } from "./files.js";
 import { checkLimit, LIMITS } from "./limits.js";
 
 /** One row of numbers a case. */
@@ -33,7 +33,8 @@ function shapeOf(name: string, dims: number[]): Omit<NumberGrid, "data"> {
 }
 
 /** NumPy's format, versions 1 to 3: a magic string, the header's length, a Python dict, and the elements. */
-function decodeNpy(path: string, bytes: Buffer): NumberGrid {
+async function readNpy(file: OpenedFile): Promise<NumberGrid> {
+  const { path, size, start: bytes } = file;
   if (bytes.length < 12 || bytes.toString("latin1", 0, 6) !== "\x93NUMPY") {
     throw new UserError(`${path} is not a .npy file. Write it with numpy.save.`);
   }
@@ -45,12 +46,12 @@ function decodeNpy(path: string, bytes: Buffer): NumberGrid {
   if (!type || !shape)
     throw new UserError(`${path} does not hold a plain array of numbers. Save it with dtype float32.`);
   const grid = shapeOf(path, (shape[1].match(/\d+/g) ?? []).map(Number));
-  if (bytes.length - start !== grid.rows * grid.cols * type.bytes) {
+  if (size - start !== grid.rows * grid.cols * type.bytes) {
     throw new UserError(
       `${path} is incomplete or damaged: its size does not match its shape (${grid.rows}, ${grid.cols}).`,
     );
   }
-  const elements = Buffer.from(new Uint8Array(bytes.subarray(start)).buffer);
+  const elements = Buffer.from(new Uint8Array((await allBytes(file)).subarray(start)).buffer);
   if (order === ">")
     for (let at = 0; at < elements.length; at += type.bytes) elements.subarray(at, at + type.bytes).reverse();
   return { ...grid, data: type.decode(elements.buffer), columnMajor: /'fortran_order':\s*True/.test(header) };
@@ -58,9 +59,12 @@ function decodeNpy(path: string, bytes: Buffer): NumberGrid {
 
 /** A .npy file, or one tensor of a .safetensors file. */
 export async function readArray(path: string, tensorName?: string): Promise<NumberGrid> {
-  const bytes = await allBytes(await openFile(path));
-  if (/\.npy$/i.test(path)) return decodeNpy(path, bytes);
-  const tensors = decodeSafetensors(bytes, path);
+  const file = await openFile(path);
+  if (/\.npy$/i.test(path)) return readNpy(file);
+  // An oversized tensor is refused before it is read.
+  const shapes = claimedShapes(file.start);
+  for (const [name, dims] of shapes) if (name === (tensorName ?? (shapes.size === 1 && name))) shapeOf(path, dims);
+  const tensors = decodeSafetensors(await allBytes(file), path);
   const names = [...tensors.keys()];
   if (!names.length) throw new UserError(`${path} holds no tensor.`);
   if (tensorName === undefined && names.length > 1) {

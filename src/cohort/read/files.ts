@@ -25,6 +25,8 @@ export interface OpenedFile {
   size: number;
   /** The first bytes, one character each. They tell the format whatever the file is called. */
   magic: string;
+  /** The first megabyte, in which a header can be checked before the rest is read. */
+  start: Buffer;
   /** All of a small file, which is then read only once. */
   whole?: Buffer;
 }
@@ -42,6 +44,7 @@ export async function openFile(path: string): Promise<OpenedFile> {
         path,
         size: stats.size,
         magic: buffer.toString("latin1", 0, 9),
+        start: buffer,
         whole: stats.size <= CHUNK ? buffer : undefined,
       };
     } finally {

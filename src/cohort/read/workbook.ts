@@ -49,6 +49,7 @@ function extent(xml: string): number {
 /** The first sheet whose header has a hinted name, or else the first with any cells. */
 export async function openWorkbook(file: OpenedFile, { hints }: OpenOptions): Promise<Table> {
   const { path } = file;
+  checkLimit(path, file.size, LIMITS.workbookBytes, "bytes for a workbook", ADVICE);
   const workbook = await parsing(path, "an XLSX workbook", async () => {
     const parts = unpack(path, await allBytes(file));
     let cells = 0;
