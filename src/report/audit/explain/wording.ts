@@ -55,7 +55,7 @@ function shareText(share: Interval): string {
   return `${wholePercent(share.estimate)} of the gain (95% CI ${bounds(share, wholePercent)})`;
 }
 
-export function missingSentence({ missing, explanation }: Result): string | null {
+export function missingSentence({ missing, explanation, verdict }: Result): string | null {
   if (!missing || !explanation) return null;
   const { source, candidates } = explanation.search;
   if (source === "images" && candidates === 0)
@@ -63,7 +63,9 @@ export function missingSentence({ missing, explanation }: Result): string | null
   const searched = counted(candidates, source === "named" ? "named candidate" : "raw feature");
   if (missing.length === 0) return `Nothing was found that adds to the expert features by itself, among ${searched}.`;
   const names = listed(missing.map(withDirection), 5);
-  return `Among ${searched}, the expert features miss the risk that goes with ${names}.`;
+  const apart =
+    verdict?.answer === "adds-signal" ? "" : " Single features can stand out where the raw data as a whole does not.";
+  return `Among ${searched}, the expert features miss the risk that goes with ${names}.${apart}`;
 }
 
 export function shortListSentence(result: Result): string | null {
