@@ -9,13 +9,11 @@ import { byRow } from "./bins.js";
 import { type Candidate, candidatesOf } from "./candidates.js";
 import type { Evidence, ExpertRegression } from "./evidence.js";
 import { keepBest, LEVEL, type Ranked } from "./findings.js";
-import { thinned } from "./known.js";
 import { restater } from "./restatement.js";
 import { fitTerm, screenClasses } from "./screen.js";
 
 const MOST_STEPS = 8;
 const POOL = 40;
-const MOST_ROWS = 20_000;
 /** A candidate is passed over if functions of the expert view explain this much of what a linear one does not. */
 const RESTATED = 0.5;
 
@@ -24,9 +22,7 @@ class Additive {
   baselines: Baseline[];
 
   constructor(start: Regression[], more: Float32Array[] = []) {
-    this.baselines = start.map((own) =>
-      fitBaseline({ ...own, rows: thinned(own.rows, MOST_ROWS), columns: [...own.columns, ...more] }),
-    );
+    this.baselines = start.map((own) => fitBaseline({ ...own, columns: [...own.columns, ...more] }));
   }
 
   add(candidate: Candidate): void {
