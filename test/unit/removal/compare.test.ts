@@ -38,7 +38,13 @@ function cohortOf(rows, flipExternal = false) {
 }
 
 async function audit(spec, settings) {
-  const parsed = auditSettingsSchema.parse({ folds: 2, bootstraps: 100, diagnostics: false, ...settings });
+  const parsed = auditSettingsSchema.parse({
+    folds: 2,
+    bootstraps: 100,
+    diagnostics: false,
+    explain: false,
+    ...settings,
+  });
   const { result } = await runAudit(
     await loadCohort(spec),
     parsed,

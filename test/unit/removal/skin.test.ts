@@ -26,7 +26,13 @@ test("crust marks malignancy in both clinics, a ruler only in the source, and bo
 });
 
 test("the study runs from its files, omits crust, and fills both clinics' columns", async () => {
-  const quick = { epochs: 1, encoder: { kind: "cnn", channels: [2, 2], width: 2 }, compare: "ols", bootstraps: 100 };
+  const quick = {
+    epochs: 1,
+    encoder: { kind: "cnn", channels: [2, 2], width: 2 },
+    compare: "ols",
+    explain: false,
+    bootstraps: 100,
+  };
   const result = await withWorkspace({ seed: 1, workers: 1 }, (workspace) =>
     auditSkin(workspace, "skin", 1, { source: 90, external: 30 }, quick),
   );
