@@ -1,6 +1,5 @@
 import type { Controls } from "../base/context.js";
 import type { CohortSpec } from "../cohort/spec.js";
-import type { Device } from "../runtime/device.js";
 import type { ImageOptions } from "./images/options.js";
 import { performStudy } from "./perform.js";
 import { type Run, runOf } from "./run.js";
@@ -24,7 +23,7 @@ export interface StudyOptions
   /** Continues the interrupted run in `out` to the same result, or returns it if it has finished. */
   resume?: boolean;
   /** Where neural networks run. "cuda" needs a newer ONNX Runtime than the one that is installed with twoview. */
-  device?: Device;
+  device?: "cpu" | "cuda";
   /** Threads that fit models: by default one a core, up to 8. The result does not depend on it. */
   workers?: number;
 }

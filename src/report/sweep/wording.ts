@@ -1,6 +1,8 @@
 import type { Setting, Spread, SweepResult, SweepRow } from "../../evaluation/sweep-result.js";
 import { counted, decimal, digitsFor, listed } from "../format.js";
 
+const FEW_SEEDS = 5;
+
 export function settingName({ tau, method }: Setting): string {
   return [method, tau && `τ ${tau}`].filter(Boolean).join(", ") || "the study";
 }
@@ -13,8 +15,9 @@ export function rowName({ model, settings }: SweepRow, { answers }: SweepResult)
   if (!isBlock) return `${model} (${settings.map(settingName).join("; ")})`;
   const isEvery = (key: keyof Setting, values: unknown[]): boolean =>
     answers.every(({ setting }) => values.includes(setting[key]));
-  const parts = [!isEvery("method", methods) && methods.join(", "), !isEvery("tau", taus) && `τ ${taus.join(", ")}`];
-  return `${model} (${parts.filter(Boolean).join("; ")})`;
+  const isImplied = isEvery("method", methods) || model.replace(/^compare:|\/.*/g, "") === methods.join();
+  const parts = [!isImplied && methods.join(", "), !isEvery("tau", taus) && `τ ${taus.join(", ")}`].filter(Boolean);
+  return parts.length > 0 ? `${model} (${parts.join("; ")})` : model;
 }
 
 export function countsInWords(counts: Record<string, number>): string {
@@ -34,7 +37,7 @@ function variationSentence(result: SweepResult): string {
     ratioOf(row) < 1
       ? "Every model’s internal AUROC varies less over seeds than over patients."
       : "An internal AUROC varies at least as much over seeds as over patients, so one run’s interval understates the doubt.";
-  return `${lead} Seeds matter most for ${rowName(row, result)}: an SD of ${sd(seeds.sd as number)} over ${counted(seeds.count, "seed")}, against ${sd(patients.sd)} over patients.`;
+  return `${lead} Seeds matter most for ${rowName(row, result)}: an SD of ${sd(seeds.sd as number)} over ${counted(seeds.count, "seed")}, against ${sd(patients.sd)} over patients.${seeds.count < FEW_SEEDS ? " So few seeds give only a rough SD." : ""}`;
 }
 
 /** What a sweep with at least one finished job says, for the terminal and for the report's first screen. */
