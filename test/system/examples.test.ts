@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { createProgram } from "../../dist/cli/program.js";
@@ -40,14 +40,14 @@ beforeAll(() => {
   // A table's format is told by its content, so CSV can stand in for the workbook.
   for (const name of ["icu.csv", "heart.csv", "heart.xlsx"]) writeFileSync(join(cwd, name), table(120, 1));
   writeFileSync(join(cwd, "new.csv"), table(10, 5));
-  writeFileSync(join(cwd, "study.yaml"), blocksOf("docs/sweep.md", "yaml")[0]);
+  writeFileSync(join(cwd, "study.yaml"), `${blocksOf("docs/sweep.md", "yaml")[0]}folds: 2\nbootstraps: 100\n`);
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(resolve("."), join(cwd, "node_modules/twoview"));
 });
 
 async function parse(line) {
-  const program = createProgram().configureOutput({ writeErr() {} });
-  for (const command of program.commands) command.action(() => {});
+  const program = createProgram();
+  for (const command of program.commands) command.configureOutput({ writeErr() {} }).action(() => {});
   await program.parseAsync(argumentsOf(line), { from: "user" });
 }
 
@@ -60,13 +60,19 @@ test("every command in the manual parses", async () => {
 
 /** These need images, downloads or many minutes, and have suites of their own. */
 const NOT_RUN = /reproduce \w|cohort\.csv|segment |--slurm/;
-/** These would only repeat another example's long fit. */
-const CHECKED_ONLY = /\.xlsx|--compare all/;
+/** What keeps the others short. */
+const ADDED_FLAGS: Array<[RegExp, string]> = [
+  [/^twoview (audit|fuse)/, "--folds 2 --bootstraps 100"],
+  [/^twoview fuse|--mode end-to-end/, "--epochs 2"],
+  [/\.xlsx|--compare all/, "--dry-run"],
+];
 
 test("the commands on tables run, in the order of the pages", async () => {
   const lines = new Set(PAGES.flatMap((page) => commandsOf(page, "sh")).filter((line) => !NOT_RUN.test(line)));
   for (const line of lines) {
-    const flags = CHECKED_ONLY.test(line) ? ["--dry-run"] : [];
+    const flags = ADDED_FLAGS.flatMap(([pattern, added]) => (pattern.test(line) ? added.split(" ") : []));
+    // Several pages export to this name.
+    rmSync(join(cwd, "model.onnx"), { force: true });
     await succeed([process.execPath, MAIN, ...argumentsOf(line), ...flags], { cwd });
   }
 });
@@ -77,6 +83,7 @@ test("the library's examples run, and those in TypeScript compile strictly", asy
   const files = ["ts", "js"].flatMap((language) =>
     pages
       .flatMap((page) => blocksOf(page, language))
+      .map((code) => code.replace("fuse({", "$& epochs: 2,").replace(/(audit|fuse)\(\{/, "$& folds: 2,"))
       .map((code, index) => {
         const free = GIVEN_NAMES.filter((name) => !new RegExp(`^(import|const) [^=\\n]*\\b${name}\\b`, "m").test(code));
         const file = `example-${language}-${index}.m${language}`;
