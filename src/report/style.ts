@@ -72,6 +72,7 @@ tbody th { min-width: 7.5rem; max-width: 28rem; font-weight: 400; }
 .pair tbody th { min-width: 4rem; }
 th:first-child { padding-left: 0; text-align: left; }
 .figures td small { white-space: nowrap; }
+#missing .cards td:nth-child(-n + 3) small { white-space: normal; }
 .prose :is(th, td) { text-align: left; }
 .prose tbody th { width: 34%; }
 .prose td:nth-child(2) { white-space: nowrap; }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bandText } from "../../../src/report/audit/explain/wording.js";
+import { bandText, missingSentence } from "../../../src/report/audit/explain/wording.js";
 import { renderReport } from "../../../src/report/render.js";
 import { HOSTILE } from "../report/results.js";
 import { explainedResult } from "./results.js";
@@ -8,6 +8,10 @@ test("every part of the explanation is drawn without holes, and users' names sta
   const markup = renderReport(explainedResult(HOSTILE));
   for (const id of ["missing", "shortcuts", "omission"]) expect(markup).toContain(`<section id="${id}">`);
   expect(markup).not.toMatch(/undefined|NaN|\[object|<script|<img/);
+});
+
+test("the summary gives each finding its direction", () => {
+  expect(missingSentence(explainedResult("x"))).toContain("extreme “x0”, low “x1”, high “x2” and “x3”");
 });
 
 test("outer ranges are open, so that a wild value is not quoted", () => {

@@ -28,9 +28,19 @@ function gather({ rows, bins }: Binned, { residuals, weights }: Baseline, sums: 
   return count;
 }
 
-function accumulate(column: Float32Array, count: number, sums: Float64Array, at: number): void {
+/** Four columns a pass, which shares the reading of the entries. `sums` has room for columns past the last. */
+function accumulate(columns: Float32Array[], count: number, sums: Float64Array, at: number, size: number): void {
   const { rows, bins, weights } = entries;
-  for (let i = 0; i < count; i++) sums[at + bins[i]] += weights[i] * column[rows[i]];
+  const [a, b = a, c = a, d = a] = columns;
+  for (let i = 0; i < count; i++) {
+    const row = rows[i];
+    const weight = weights[i];
+    const bin = at + bins[i];
+    sums[bin] += weight * a[row];
+    sums[bin + size] += weight * b[row];
+    sums[bin + 2 * size] += weight * c[row];
+    sums[bin + 3 * size] += weight * d[row];
+  }
 }
 
 /** By bin: the sum of the residuals, and then the weighted sum of each baseline column. */
@@ -40,9 +50,9 @@ function sumsByBin(binned: Binned, baseline: Baseline): Float64Array {
     entries = { rows: new Int32Array(length), bins: new Uint8Array(length), weights: new Float32Array(length) };
   const { columns, totals, scores } = baseline;
   const size = binned.bands.length;
-  const sums = new Float64Array(size * (1 + columns.length));
+  const sums = new Float64Array(size * (4 + columns.length));
   const count = gather(binned, baseline, sums);
-  for (let j = 0; j < columns.length; j++) accumulate(columns[j], count, sums, (j + 1) * size);
+  for (let j = 0; j < columns.length; j += 4) accumulate(columns.slice(j, j + 4), count, sums, (j + 1) * size, size);
   for (let j = 0; j <= columns.length; j++) {
     let listed = 0;
     for (let bin = 0; bin < size; bin++) listed += sums[j * size + bin];

@@ -40,18 +40,20 @@ function findingsTable(result: Result, missing: MissingFeature[]): Html {
     rows: missing.map((found) => [
       twoLines(shortened(found.feature, 60), notesOn(found)),
       twoLines(TRENDS[found.trend], ofClass(found)),
-      found.standsOut.map((stratum) =>
-        twoLines(
-          `${wholePercent(stratum.observed)} / ${wholePercent(stratum.expected)}`,
-          `${shortened(bandText(stratum, found.shape), 16)}: ${counted(stratum.rows, "row")}`,
-        ),
+      twoLines(
+        found.standsOut
+          .map(({ observed, expected }) => `${wholePercent(observed)} / ${wholePercent(expected)}`)
+          .join("; "),
+        found.standsOut
+          .map((stratum) => `${shortened(bandText(stratum, found.shape), 16)} (${count(stratum.rows)})`)
+          .join("; "),
       ),
       intervalCell(found.gain, (nats) => decimal(nats, digitsFor(verdict.margin.nats / 2))),
       twoLines(`${found.folds.found} / ${found.folds.gained} of ${found.folds.of}`, pValue(found.p)),
     ]),
     notes: [
       `“Expected” and the gain are relative to the expert features${verdict.givenSite ? " and the site" : ""}. Features overlap, so their gains do not add up. A gain bears the cost of learning the shape, so its interval can include zero where the test is clear. Those after “with” carry much the same information.`,
-      "The range shown is where the expert features err most clearly. It was picked on these patients, so validate it before using it as a cut-off.",
+      "The range shown, with its number of rows, is where the expert features err most clearly. It was picked on these patients, so validate it before using it as a cut-off.",
       "“Found” counts the folds whose training rows alone pass the screen; “helped”, those where it lowered the test rows’ loss.",
     ],
   });

@@ -8,6 +8,8 @@ import { bandText, valueText, wholePercent } from "./wording.js";
 
 const MOST_PLOTS = 12;
 const MOST_LEVELS = 8;
+/** So few ranges, such as a code's counts, read better with a label each. */
+const MOST_BARRED = 4;
 const OBSERVED = seriesAt(1, "observed");
 const EXPECTED = seriesAt(0, "expected from the expert features");
 
@@ -62,8 +64,8 @@ function levelBars({ shape }: MissingFeature): Html {
   const top = Math.max(...shown.flatMap(({ observed, expected }) => [observed, expected]));
   const bar = (share: number, color: string): Html =>
     html`<i style="width: ${Math.round((100 * share) / top)}%; background: ${color}"></i>`;
-  const rows = shown
-    .toSorted((a, b) => b.observed - a.observed)
+  const rows = shape
+    .filter((stratum) => shown.includes(stratum))
     .map(
       (stratum) =>
         html`<span>${bandText(stratum, shape)}</span><span aria-hidden="true">${bar(stratum.observed, OBSERVED.color)}${bar(stratum.expected, EXPECTED.color)}</span><span>${wholePercent(stratum.observed)} / ${wholePercent(stratum.expected)}</span>`,
@@ -73,7 +75,7 @@ function levelBars({ shape }: MissingFeature): Html {
 
 export function shapeFigures(missing: MissingFeature[], severalClasses: boolean): Html {
   const figures = missing.slice(0, MOST_PLOTS).map((found) => {
-    const ordered = found.shape.filter((stratum) => "from" in stratum).length > 2;
+    const ordered = found.shape.filter((stratum) => "from" in stratum).length > MOST_BARRED;
     return html`<figure><p class="figure-title">${shortened(found.feature, 60)}${severalClasses && `, for ${quoted(found.class)}`}</p>${ordered ? rangePlot(found) : levelBars(found)}</figure>`;
   });
   return html`<h3>How the outcome varies with ${missing.length > MOST_PLOTS ? `the first ${MOST_PLOTS}` : "each"}</h3>

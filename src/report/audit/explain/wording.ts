@@ -34,21 +34,23 @@ export const TRENDS: Record<MissingFeature["trend"], string> = {
   measured: "whether it was measured",
 };
 
-const DIRECTIONS: Partial<Record<MissingFeature["trend"], string>> = {
-  rises: "high ",
-  falls: "low ",
-  "u-shaped": "extreme ",
-  peaked: "middling ",
-  measured: "having or lacking ",
+const DIRECTIONS: Record<MissingFeature["trend"], string> = {
+  rises: "high",
+  falls: "low",
+  "u-shaped": "extreme",
+  peaked: "middling",
+  levels: "the value of",
+  measured: "the measuring of",
 };
 
 /** A code or a flag is present rather than high. */
-function withDirection({ feature, trend, shape }: MissingFeature): string {
-  const ranges = shape.filter((stratum) => "from" in stratum);
-  const flag = ranges.length > 1 && ranges[0].to === 0 && ranges[0].from === 0 && ranges[1].from === 1;
-  const rare = flag && (ranges.length === 2 || ranges[0].rows > 4 * ranges[1].rows);
-  const word = rare && trend === "rises" ? "" : rare && trend === "falls" ? "no " : (DIRECTIONS[trend] ?? "");
-  return word + quoted(feature);
+function withDirection({ feature, column, trend, shape }: MissingFeature): string {
+  const [none, some] = shape.filter((stratum) => "from" in stratum);
+  const rows = shape.reduce((total, stratum) => total + stratum.rows, 0);
+  const code = none?.from === 0 && none.to === 0 && some?.from === 1 && (shape.length === 2 || 2 * none.rows > rows);
+  if (code && (trend === "rises" || trend === "falls"))
+    return `${trend === "rises" ? "having" : "lacking"} ${quoted(feature)}`;
+  return trend === "levels" && feature !== column ? quoted(feature) : `${DIRECTIONS[trend]} ${quoted(feature)}`;
 }
 
 function shareText(share: Interval): string {
