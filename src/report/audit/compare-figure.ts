@@ -112,6 +112,7 @@ export function tradeOffFigure(methods: Numbered[], probe: keyof MeanRecovery, n
           text: textOf,
           textAnchor: "start",
           fill: INK,
+          stroke: "white",
         }),
       ],
     }),
