@@ -15,7 +15,12 @@ const command = (line) => [process.execPath, MAIN, ...line.split(" ")];
 const filesOf = (name) => filesIn(join(cwd, name));
 const begun = (run) => until(() => run.said().includes("Reading the cohort"));
 
-beforeAll(() => writeFileSync(join(cwd, "cohort.csv"), toCsv(simulatedCohort(300, 1))));
+let auditDuration: number;
+
+beforeAll(async () => {
+  writeFileSync(join(cwd, "cohort.csv"), toCsv(simulatedCohort(300, 1)));
+  auditDuration = await uninterrupted(AUDIT, "frozen");
+});
 
 /** Runs `line` into `name`, and returns how long that took once it had started up. */
 async function uninterrupted(line, name) {
@@ -50,7 +55,7 @@ describe.concurrent("killed at 20 random moments, runs resume to the uninterrupt
     { name: "learned", line: `${AUDIT} --mode end-to-end --no-diagnostics --epochs 20`, runs: 2, kills: 3 },
     { name: "fused", line: `fuse ${COMMON} --first age,score --second raw_* --epochs 4`, runs: 1, kills: 4 },
   ])("$name: $runs killed $kills times each", async ({ name, line, runs, kills }, { expect }) => {
-    const duration = await uninterrupted(line, name);
+    const duration = line === AUDIT ? auditDuration : await uninterrupted(line, name);
     const random = new Random(kills);
     for (let run = 0; run < runs; run++) {
       const moments = Float64Array.from({ length: kills }, () => duration * random.uniform()).sort();
