@@ -26,6 +26,7 @@ const STUDY = {
   batchSize: 128,
   epochs: 30,
   diagnostics: false,
+  explain: false,
   compare: "all",
   compareRanks: [1, 4],
 };
@@ -93,7 +94,12 @@ export function skinTables({ evaluations, omission, comparison }: Result, title:
       rows: (comparison?.methods ?? []).map((fit) => [
         contenderName(fit),
         ...(fit.status === "scored"
-          ? [shown(fit.gain), shown(fit.external[0].gain), point(fit.leakage?.linear), point(fit.leakage?.nonlinear)]
+          ? [
+              shown(fit.gain),
+              shown(fit.external[0].gain) || "no fit",
+              point(fit.leakage?.linear),
+              point(fit.leakage?.nonlinear),
+            ]
           : [failureOf(fit, 1), "", "", ""]),
       ]),
     },

@@ -30,7 +30,6 @@ test("the study runs from its files, omits crust, and fills both clinics' column
     epochs: 1,
     encoder: { kind: "cnn", channels: [2, 2], width: 2 },
     compare: "ols",
-    explain: false,
     bootstraps: 100,
   };
   const result = await withWorkspace({ seed: 1, workers: 1 }, (workspace) =>
