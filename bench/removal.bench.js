@@ -18,7 +18,9 @@ const ROUNDS = 5;
 function viewsOf([rows, ...widths]) {
   const random = new Random(1);
   const factors = tabulate(rows, SHARED_FACTORS, () => random.normal()).data;
-  return widths.map((cols) => tabulate(rows, cols, (i, j) => factors[i * SHARED_FACTORS + (j % SHARED_FACTORS)] + random.normal()));
+  return widths.map((cols) =>
+    tabulate(rows, cols, (i, j) => factors[i * SHARED_FACTORS + (j % SHARED_FACTORS)] + random.normal()),
+  );
 }
 
 export default async function run() {

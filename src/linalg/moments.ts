@@ -67,7 +67,8 @@ export async function momentsOf(...blocks: Matrix[]): Promise<Moments> {
     const chunk = { rows: count, cols: width, data: buffer.subarray(0, count * width) };
     let offset = 0;
     for (const { cols, data } of blocks) {
-      for (let i = 0; i < count; i++) buffer.set(data.subarray((first + i) * cols, (first + i + 1) * cols), i * width + offset);
+      for (let i = 0; i < count; i++)
+        buffer.set(data.subarray((first + i) * cols, (first + i + 1) * cols), i * width + offset);
       offset += cols;
     }
     const mean = columnMeans(chunk);
