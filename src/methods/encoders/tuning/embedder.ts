@@ -20,7 +20,7 @@ interface Chunk {
 }
 
 /** In float32 entries: the largest activation of a chunk, and what one batch keeps for its backward pass. */
-export const LIMITS = { activation: 2 ** 23, kept: 2 ** 26 };
+export const LIMITS = { activation: 2 ** 24, kept: 3 * 2 ** 26 };
 const MOST_CHUNK_SLICES = 32;
 
 /** Runs the blocks that learn, a few slices at a time. A case's embedding is the mean of its slices', or empty. */
