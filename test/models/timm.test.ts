@@ -88,7 +88,7 @@ test.each(ENCODER_NAMES)("fine-tuning all of %s starts from timm's embedding and
   const distance = (values, from) => Math.hypot(...from.map((value, at) => value - values[at])) / Math.hypot(...from);
   expect(distance(pass.embeddings[0], expected[1])).toBeLessThan(1e-4);
   // Rounding flips a few rectifiers: for ResNet-50, PyTorch's own float32 gradients are 0.5% from its float64 ones.
-  const allowed = name.startsWith("resnet") ? 0.03 : 1e-3;
+  const allowed = { resnet18: 5e-3, resnet50: 0.03, "efficientnetv2-s": 1e-3 }[name];
   for (const [layer] of LAYERS[name]) {
     for (const part of ["weight", "bias"]) {
       expect(distance(ours[`${layer}.${part}`], gradients[layer][part]), `${layer}.${part}`).toBeLessThan(allowed);

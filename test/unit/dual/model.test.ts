@@ -4,7 +4,6 @@ import { Random } from "../../../src/base/random.js";
 import { columnOf, tabulate } from "../../../src/linalg/matrix.js";
 import { fitDual } from "../../../src/methods/dual/fit.js";
 import { applyDual, dualCodes } from "../../../src/methods/dual/model.js";
-import { recalibrate } from "../../../src/methods/dual/recalibration.js";
 import { tensorRows } from "../../../src/methods/encoders/row-source.js";
 import { applySccr } from "../../../src/methods/removal/operator.js";
 import { fitSccr } from "../../../src/methods/removal/sccr.js";
@@ -12,6 +11,7 @@ import { DivergenceError } from "../../../src/nn/index.js";
 import { sigmoid } from "../../../src/stats/logistic.js";
 import { logLoss } from "../../../src/stats/losses.js";
 import { auroc } from "../../../src/stats/ranking.js";
+import { recalibrate } from "../../../src/stats/recalibration.js";
 
 const ROWS = 2400;
 const context = { seed: 3, check() {} };

@@ -45,9 +45,7 @@ describe("with a frozen encoder", () => {
     expect(rest).toEqual(run.result);
     expect((await shown.report()).match(/<img src="data:image\/jpeg/g)).toHaveLength(8);
 
-    const changes = (await run.predictions())
-      .map((row) => row.probability - row.expert)
-      .sort((a, b) => b - a);
+    const changes = (await run.predictions()).map((row) => row.probability - row.expert).sort((a, b) => b - a);
     const near = (values) => values.map((value) => expect.closeTo(value, 6));
     expect(cases.raised.map(({ before, after }) => after - before)).toEqual(near(changes.slice(0, 4)));
     expect(cases.lowered.map(({ before, after }) => after - before)).toEqual(near(changes.slice(-4).reverse()));

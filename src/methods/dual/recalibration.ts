@@ -1,1 +1,0 @@
-export { recalibrate, softmaxRows } from "../../stats/recalibration.js";
