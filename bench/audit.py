@@ -156,7 +156,8 @@ def main(study):
 
     products = np.bincount(patients, np.concatenate([fit[1] for fit in fits])[back])
     reuse = max(0, 1 - sum(fit[2] for fit in fits) / sum(fit[3] for fit in fits))
-    statistic = stats.ttest_1samp(products, 0).statistic / np.sqrt(2 * (1 + 1.5 * min(1, reuse / 0.6)))
+    guard = np.interp(reuse, [0, 0.45, 0.6], [1, 2.125, 3.25])
+    statistic = stats.ttest_1samp(products, 0).statistic / np.sqrt(2 * guard)
     result = {
         "statistic": statistic,
         "auroc": {name: each[0, 0] for name, each in zip(MODELS, draws)},

@@ -11,8 +11,17 @@ export interface ConditionalTest {
 }
 
 const LEVEL = 0.025;
-/** Errors of distillation bias the statistic upwards, the more so the more was distilled. The guard is whole from here. */
+const HIGH_REUSE = 0.45;
 const FULL_REUSE = 0.6;
+
+/**
+ * What the statistic's square is divided by. Errors of distillation bias it upwards, the more so the more was distilled,
+ * and most where the raw view restates steps, which give high shares.
+ */
+function reuseGuard(share: number): number {
+  const capped = Math.min(share, FULL_REUSE);
+  return 1 + 2.5 * capped + 5 * Math.max(0, capped - HIGH_REUSE);
+}
 
 /** Pools the folds' products by patient into a one-sided test. */
 export function conditionalTest(patients: Int32Array, splits: Split[], terms: FoldTerms[]): ConditionalTest {
@@ -30,7 +39,7 @@ export function conditionalTest(patients: Int32Array, splits: Split[], terms: Fo
   const beyondLinear = sum(terms.map((fold) => fold.beyondLinear));
   const reuseShare = beyondLinear > 0 ? Math.max(0, 1 - sum(terms.map((fold) => fold.beyondAll)) / beyondLinear) : 0;
   // Each fold trains on the others' labels, which at most doubles the variance. A single split has no such dependence.
-  const inflation = (splits.length > 1 ? 2 : 1) * (1 + 1.5 * Math.min(1, reuseShare / FULL_REUSE));
+  const inflation = (splits.length > 1 ? 2 : 1) * reuseGuard(reuseShare);
   const statistic = pooled / Math.sqrt(inflation);
   const p = normalTail(statistic);
   return { statistic, p, rejects: p < LEVEL, reuseShare };

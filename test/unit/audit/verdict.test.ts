@@ -57,7 +57,14 @@ describe("the statistic", () => {
     const once = conditionalTest(range(100), [folds[0]], [terms(1)]).statistic;
     const repeated = range(200).map((row) => row % 100);
     expect(conditionalTest(repeated, folds, [terms(1), terms(1)]).statistic).toBeCloseTo(once / Math.SQRT2, 10);
-    expect(conditionalTest(repeated, folds, [terms(0.3), terms(0.3)]).statistic).toBeCloseTo(once / Math.sqrt(5), 10);
+    for (const [share, guard] of [
+      [0.2, 1.5],
+      [0.5, 2.5],
+      [0.7, 3.25],
+    ]) {
+      const { statistic } = conditionalTest(repeated, folds, [terms(1 - share), terms(1 - share)]);
+      expect(statistic).toBeCloseTo(once / Math.sqrt(2 * guard), 10);
+    }
   });
 });
 
