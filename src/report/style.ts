@@ -100,6 +100,7 @@ div + figure { margin-top: 0; }
 .bars i { display: block; min-width: 1px; height: 6px; margin: 1px 0; }
 .forest { display: grid; grid-template-columns: fit-content(16rem) minmax(0, 420px); align-items: center; }
 .forest p { margin: 0; font-size: .88rem; line-height: 1.2; overflow-wrap: break-word; }
+.forest.stacked { display: block; }
 `;
 
 const PHONE = `

@@ -92,7 +92,6 @@ export function tradeOffFigure(methods: Numbered[], probe: keyof MeanRecovery, n
   return figure({
     title: probe === "linear" ? "Gain against linear leakage" : "Gain against leakage by any probe",
     drawing: draw(description.join("; "), {
-      marginLeft: 62,
       marginRight: 24,
       x: axis("Expert view recovered (R²)", [0, width], { insetLeft: 12 }),
       y: axis("Log loss saved (nats)", [bottom, bottom + height]),

@@ -44,7 +44,7 @@ export function leakageSection({ leakage, mode }: Result): Section | null {
   const rows = features.map((feature) => html`<p>${shortened(feature.feature, 80)}</p>${strip(feature, sources)}`);
   const plot = figure({
     title: "Recovery of each expert feature",
-    drawing: html`<div class="forest">${rows}<span></span>${scale}</div>`,
+    drawing: html`<div class="forest stacked">${rows}<span></span>${scale}</div>`,
     series: sources.map(([, series]) => ({ ...series, width: 0 })),
     caption: `From the first internal split. Probes were fitted on ${count(fittingRows)} ${separateRows ? "rows that the operator never saw" : "of its training rows, as the cohort is too small to spare others"}, and scored on ${counted(testRows, "held-out row")}. Negative values are drawn at zero.${notProbed > 0 ? ` ${count(notProbed)} further expert features were not probed.` : ""}`,
   });

@@ -35,7 +35,6 @@ function sweepFigure({ points, expert, raw, rows }: TauSweep, used: number): Htm
     title: "Gain at each τ",
     drawing: draw(`Log loss saved. ${description}`, {
       height: 230,
-      marginLeft: 62,
       x: axis("τ", [0, 1]),
       y: axis("Log loss saved (nats)", [low - room, high + room]),
       marks: [

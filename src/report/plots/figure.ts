@@ -20,7 +20,7 @@ export function draw(description: string | null, options: Plot.PlotOptions): Htm
     marginTop: 12,
     marginRight: 18,
     marginBottom: 42,
-    marginLeft: 54,
+    marginLeft: leftMargin(options.y),
     ...options,
   });
   // The page's own style sheet covers every plot.
@@ -29,6 +29,14 @@ export function draw(description: string | null, options: Plot.PlotOptions): Htm
   return description === null
     ? html`<div aria-hidden="true">${drawing}</div>`
     : html`<div role="img" aria-label="${description}">${drawing}</div>`;
+}
+
+/** Small gains have long tick labels, which would run into the axis title. */
+function leftMargin(y: Plot.ScaleOptions | undefined): number {
+  const [low, high] = y?.domain ?? [];
+  const decimals = y?.tickFormat ? 0 : Math.ceil(-Math.log10(Math.abs(high - low) / 5));
+  const characters = decimals + (Math.min(low, high) < 0 ? 3 : 2);
+  return 54 + (Number.isFinite(characters) ? 8 * Math.max(0, characters - 5) : 0);
 }
 
 /** A linear axis with a centred title. */
