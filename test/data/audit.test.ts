@@ -29,7 +29,7 @@ test("ICU: the first day's measurements add signal to age, SAPS and SOFA", () =>
 });
 
 describe("ICU, end to end", () => {
-  const FLAGS = "--id stay_id --label died --expert age,saps,sofa --mode end-to-end --no-diagnostics";
+  const FLAGS = "--id stay_id --label died --expert age,saps,sofa --mode end-to-end --no-diagnostics --no-explain";
   const cohort = join(DATA, "icu/cohort.csv");
   const aurocOf = (result, model) => result.evaluations[0].models[model].auroc.estimate;
 
@@ -58,6 +58,7 @@ describe("ICU, end to end", () => {
       'raw: { events: set-a, until: "24:00" }',
       "mode: end-to-end",
       "diagnostics: false",
+      "explain: false",
       "folds: 2",
       "out: run",
     ];
@@ -71,7 +72,7 @@ describe("ICU, end to end", () => {
 test("readmission: 99,343 encounters, grouped by patient, with code columns", () => {
   const { result } = audit(
     join(DATA, "readmission/cohort.csv.gz"),
-    "--id encounter --patient patient --label readmitted --expert lace_* --raw raw_* --categorical raw_*",
+    "--id encounter --patient patient --label readmitted --expert lace_* --raw raw_* --categorical raw_* --no-diagnostics",
   );
   expect(result.cohort).toMatchObject({ rows: 99_343, patients: 69_990 });
   expect(result.evaluations[0].models["expert+raw"].auroc.estimate).toBeGreaterThanOrEqual(0.64);
