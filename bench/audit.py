@@ -12,8 +12,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
-from scipy import linalg, sparse, stats
-from scipy.special import expit
+from scipy import linalg, sparse, special, stats
 
 from audit_learners import distil, fit_ensemble, newton_logistic, validation_splits
 
@@ -99,7 +98,7 @@ def fit_split(expert_table, raw_table, y, patients, train, test):
     logits = {name: models[name](linear[test], trees[test]) for name, (linear, trees) in zip(MODELS, designs)}
     combined = models["expert+raw"](designs[2][0][train], designs[2][1][train])
     given = np.column_stack([np.ones(len(test)), logits["expert"], *distil(expert[train], combined, expert[test])])
-    p = expit(logits["expert"] + given @ newton_logistic(given, y[test], logits["expert"], 0.25))
+    p = special.expit(logits["expert"] + given @ newton_logistic(given, y[test], logits["expert"], 0.25))
     root = np.sqrt(p * (1 - p))
 
     def beyond(columns):
@@ -114,7 +113,7 @@ def bootstrap(logit, y, patients):
     """Percentile intervals of the metrics. Rows are sorted once, and a resample is a vector of weights."""
     order = np.argsort(-logit)
     z, y, patients = logit[order], y[order].astype(np.float64), patients[order]
-    p = expit(z)
+    p = special.expit(z)
     called, error, curvature = p >= y.mean(), y - p, p * (1 - p)
     sums = np.array(
         [np.logaddexp(0, z) - y * z, error**2, called * y, called * (1 - y), error, error * z]
