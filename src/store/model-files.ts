@@ -38,7 +38,7 @@ export function readFingerprint(folder: string): Fingerprint | undefined {
 }
 
 /** Over the JSON's values rather than its bytes, so that changed line endings do no harm. */
-function checksumOf(json: unknown, weights: Uint8Array): string {
+export function checksumOf(json: unknown, weights: Uint8Array): string {
   return createHash("sha256")
     .update(JSON.stringify(json ?? null))
     .update(weights)

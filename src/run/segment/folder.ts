@@ -1,5 +1,4 @@
 // The folder that `segment` writes, and the model in it.
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { UserError } from "../../base/errors.js";
@@ -10,6 +9,7 @@ import type { Segmenter } from "../../segment/workflow.js";
 import { pack, unpack } from "../../store/codec.js";
 import { nearestExisting, onDisk, realPath, TEMPORARY, temporaryPath } from "../../store/disk.js";
 import { type Content, interrupted, REPLACED } from "../../store/folder.js";
+import { checksumOf } from "../../store/model-files.js";
 
 export const FORMAT = 1;
 export const NAMES = {
@@ -78,18 +78,11 @@ function swapIn(folder: string, staging: string): void {
   fs.rmSync(replaced, { recursive: true });
 }
 
-function checksumOf(json: unknown, weights: Uint8Array): string {
-  return createHash("sha256")
-    .update(JSON.stringify([json]))
-    .update(weights)
-    .digest("hex");
-}
-
 export function segmenterFiles(model: Segmenter): Array<[string, Content]> {
   const { json, arrays } = pack(model);
   const weights = encodeSafetensors(new Map([...arrays].map(([name, data]) => [name, { dims: [data.length], data }])));
   return [
-    [MODEL, formatJson({ format: FORMAT, checksum: checksumOf(json, weights), unet: json })],
+    [MODEL, formatJson({ format: FORMAT, checksum: checksumOf([json], weights), unet: json })],
     [WEIGHTS, weights],
   ];
 }
@@ -115,7 +108,7 @@ export function readSegmenter(folder: string): Segmenter {
     throw new UserError(
       `${folder} has format ${saved?.format}, and twoview ${VERSION} reads up to format ${FORMAT}. Update twoview.`,
     );
-  if (saved?.checksum !== checksumOf(saved?.unet, weights))
+  if (saved?.checksum !== checksumOf([saved?.unet], weights))
     throw new UserError(`${inner} is damaged, or is not a U-Net. Restore it from a copy, or train it again.`);
   const arrays = new Map([...decodeSafetensors(weights)].map(([name, { data }]) => [name, data]));
   return unpack({ json: saved.unet, arrays }) as Segmenter;
