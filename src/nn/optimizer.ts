@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs";
 import type { Value } from "./graph.js";
-import { add, div, minimum, mul, sub, sum } from "./operations/arithmetic.js";
+import { add, div, minimum, mul, sum } from "./operations/arithmetic.js";
 import { sqrt, square } from "./operations/functions.js";
 import { source } from "./operations/sources.js";
 
@@ -13,18 +14,34 @@ export interface OptimizerOptions {
   betas?: [number, number];
 }
 
-const EPSILON = 1e-8;
+/** `update` of kernels/adam.ts. */
+type Kernel = (
+  stride: number,
+  decaying: number,
+  beta1: number,
+  beta2: number,
+  epsilon: number,
+  rate: number,
+  shrinkage: number,
+) => void;
 
-// The moments of a dead unit would decay into subnormal numbers, on which many processors are a hundred times slower.
-const GRADIENT_FLOOR = 1e-18;
+const EPSILON = 1e-8;
+const PAGE = 65536;
+const CLIP_NORM = "adam/clipNorm";
+
+let compiled: WebAssembly.Module | undefined;
 
 /**
- * AdamW (Loshchilov and Hutter, 2019) on one flat vector, so that an update is a dozen nodes however many parameters
- * there are. Options are inputs of the graph, so fits that differ only in them share a session.
+ * AdamW (Loshchilov and Hutter, 2019) on one flat vector, in one pass and in place. As ONNX nodes it would take a dozen
+ * passes and three copies, a quarter of an MLP's step.
  */
 export class AdamW {
-  private readonly state = new Map<string, Float32Array>();
-  private readonly shrinkage: Float32Array;
+  /** Changes with every step. */
+  readonly weights: Float32Array;
+  /** Weights and moments. The moments lack their factors 1 − β, which `step` folds into two scalars. */
+  private readonly state: Float32Array;
+  private readonly gradient: Float32Array;
+  private readonly kernel: Kernel;
   private steps = 0;
 
   /** Weight decay applies to the first `decaying` entries. */
@@ -33,58 +50,45 @@ export class AdamW {
     private readonly decaying: number,
     private readonly options: OptimizerOptions,
   ) {
-    this.shrinkage = new Float32Array(weights.length).fill(1);
-    this.state.set("adam/shrinkage", this.shrinkage);
-    this.accept([weights, new Float32Array(weights.length), new Float32Array(weights.length)]);
+    const padded = Math.ceil(weights.length / 4) * 4;
+    const memory = new WebAssembly.Memory({ initial: Math.ceil((16 * padded) / PAGE) });
+    compiled ??= new WebAssembly.Module(readFileSync(new URL("../../dist/adam.wasm", import.meta.url)));
+    this.kernel = new WebAssembly.Instance(compiled, { env: { memory } }).exports.update as Kernel;
+    this.state = new Float32Array(memory.buffer, 0, 3 * padded);
+    this.gradient = new Float32Array(memory.buffer, this.state.byteLength, padded);
+    this.weights = this.state.subarray(0, weights.length);
+    this.weights.set(weights);
   }
 
-  get weights(): Float32Array {
-    return this.state.get("adam/weights") as Float32Array;
+  /** What `step` takes. The norm is an input of the graph, so fits that differ only in it share a session. */
+  clipped(gradient: Value): Value {
+    if (!this.options.clipNorm) return gradient;
+    const limit = source([], { kind: "input", name: CLIP_NORM, shape: [] });
+    return mul(gradient, minimum(div(limit, add(sqrt(sum(square(gradient))), 1e-6)), 1));
   }
 
-  /** The new weights and moments. The moments lack their factors 1 − β, which `prepare` folds into two scalars. */
-  update(gradient: Value): Value[] {
-    const scalar = (name: string): Value => source([], { kind: "input", name: `adam/${name}`, shape: [] });
-    const vector = (name: string): Value => source([], { kind: "input", name: `adam/${name}`, shape: gradient.shape });
-    const clipped = this.options.clipNorm
-      ? mul(gradient, minimum(div(scalar("clipNorm"), add(sqrt(sum(square(gradient))), 1e-6)), 1))
-      : gradient;
-    const floored = add(clipped, GRADIENT_FLOOR);
-    const first = add(mul(vector("first"), scalar("beta1")), floored);
-    const second = add(mul(vector("second"), scalar("beta2")), square(floored));
-    const change = mul(div(first, add(sqrt(second), scalar("epsilon"))), scalar("rate"));
-    return [sub(mul(vector("weights"), vector("shrinkage")), change), first, second];
+  supply(name: string): Float32Array | undefined {
+    return name === CLIP_NORM ? Float32Array.of(this.options.clipNorm ?? 0) : undefined;
   }
 
-  /** Sets the inputs for the next step, whose learning rate is the option's times `rateFactor`. */
-  prepare(rateFactor: number): void {
-    const { learningRate, weightDecay = 0, clipNorm = 0, betas: [beta1, beta2] = [0.9, 0.999] } = this.options;
+  /** The learning rate is the option's times `rateFactor`. */
+  step(gradient: Float32Array, rateFactor: number): void {
+    const { learningRate, weightDecay = 0, betas: [beta1, beta2] = [0.9, 0.999] } = this.options;
     this.steps++;
     const firstScale = (1 - beta1) / (1 - beta1 ** this.steps);
     const secondScale = Math.sqrt((1 - beta2) / (1 - beta2 ** this.steps));
     const rate = (learningRate * rateFactor * firstScale) / secondScale;
-    for (const [name, value] of Object.entries({ beta1, beta2, clipNorm, rate, epsilon: EPSILON / secondScale })) {
-      this.state.set(`adam/${name}`, Float32Array.of(value));
-    }
-    const shrinkage = Math.fround(1 - learningRate * rateFactor * weightDecay);
-    if (shrinkage !== this.shrinkage[0]) this.shrinkage.fill(shrinkage, 0, this.decaying);
+    const shrinkage = 1 - learningRate * rateFactor * weightDecay;
+    this.gradient.set(gradient);
+    this.kernel(this.gradient.byteLength, 4 * this.decaying, beta1, beta2, EPSILON / secondScale, rate, shrinkage);
   }
 
-  supply(name: string): Float32Array | undefined {
-    return this.state.get(name);
+  save(): [number, Float32Array] {
+    return [this.steps, this.state];
   }
 
-  save(): [number, Float32Array[]] {
-    return [this.steps, ["weights", "first", "second"].map((name) => this.state.get(`adam/${name}`) as Float32Array)];
-  }
-
-  restore([steps, vectors]: ReturnType<AdamW["save"]>): void {
+  restore([steps, state]: ReturnType<AdamW["save"]>): void {
     this.steps = steps;
-    this.accept(vectors);
-  }
-
-  /** Takes the values of `update`. */
-  accept([weights, first, second]: Float32Array[]): void {
-    this.state.set("adam/weights", weights).set("adam/first", first).set("adam/second", second);
+    this.state.set(state);
   }
 }

@@ -22,7 +22,7 @@ export interface StepperOptions extends OptimizerOptions {
   feeder?: { inputs: string[] };
 }
 
-/** A network's training step (forward pass, backward pass and update) and the state that it changes. */
+/** A network's training step (the graph of both passes, then the update) and the state that it changes. */
 export class Stepper {
   readonly program: Program;
   private readonly optimizer: AdamW;
@@ -71,20 +71,21 @@ export class Stepper {
     const readBack = [...this.watched.map((name) => outputs[name]), ...parts.splice(0, fed.length)];
     this.watched.push(...fed.map(({ settings }) => settings.name));
     const gradient = concat(parts.map((part) => reshape(part, [entries(part.shape)])));
-    this.program = new Program([...readBack, ...this.optimizer.update(gradient)]);
+    this.program = new Program([...readBack, this.optimizer.clipped(gradient)]);
   }
 
   /** One update. Returns the loss and the watched outputs, as they were before it. */
   async step(run: Run, rows: number, inputs: Inputs, rateFactor = 1): Promise<Record<string, Float32Array>> {
-    this.optimizer.prepare(rateFactor);
     const results = await run(rows, (source) => this.supply(source, rows, inputs));
     if (!Number.isFinite(results[0][0])) throw explainDivergence("the loss", this.steps, this.lastInputs);
-    this.optimizer.accept(results.slice(this.watched.length));
+    // A watched parameter is a view of the weights, which are about to change.
+    const outputs = Object.fromEntries(this.watched.map((name, i) => [name, results[i].slice()]));
+    this.optimizer.step(results[this.watched.length], rateFactor);
     // A rectifier can hide a NaN from the loss, though not from the gradient.
     const flat = this.optimizer.weights;
     for (const [name, [start]] of this.spans) if (Number.isNaN(flat[start])) this.rejectGradient(name);
     this.steps++;
-    return Object.fromEntries(this.watched.map((name, i) => [name, results[i]]));
+    return outputs;
   }
 
   /** A copy of the current weights, all of them finite. */

@@ -81,6 +81,30 @@ test("updates follow AdamW's formulas, with clipping and a schedule; decay spare
   expect([weights.bias[0], weights.weight[0]]).toEqual(w.map((value) => expect.closeTo(value, 4)));
 });
 
+test.each([1, 3, 4, 5, 8, 11])("decay reaches all of %i weights, and none of the biases beside them", async (count) => {
+  const network = (scope) => {
+    const all = nn.concat([
+      scope.parameter("bias", [6], 1),
+      nn.reshape(scope.parameter("weight", [count, 1], 1), [count]),
+    ]);
+    return { loss: nn.sum(all) };
+  };
+  const { weights } = await nn.train(network, { ...sliding, epochs: 1, learningRate: 0.1, weightDecay: 2 }, context());
+  expect([...weights.weight]).toEqual(Array(count).fill(expect.closeTo(0.7, 6)));
+  expect([...weights.bias]).toEqual(Array(6).fill(expect.closeTo(0.9, 6)));
+});
+
+test("a watched parameter is reported as it was before each step", async () => {
+  const network = (scope) => {
+    const bias = scope.parameter("bias", [1], 1);
+    return { bias, loss: nn.sum(bias) };
+  };
+  const seen = [];
+  const watching = { watch: ["bias"], onStep: ({ bias }) => seen.push(bias) };
+  await nn.train(network, { ...sliding, ...watching, epochs: 3, learningRate: 0.1 }, context());
+  expect(seen.map(([value]) => value)).toEqual([1, 0.9, 0.8].map((value) => expect.closeTo(value, 6)));
+});
+
 test("the cosine schedule rises to 1 and falls to its floor", () => {
   const rates = [0, 9, 10, 55, 100].map((step) => nn.cosineRate(0.1, 0.2)(step, 100));
   expect(rates).toEqual([0.1, 1, 1, 0.6, 0.2].map((rate) => expect.closeTo(rate)));
