@@ -7,7 +7,7 @@ import { type DiceSummary, diceWarnings, summariseDice } from "../segment/score.
 import { type SegmentSettings, segmentSettingsSchema } from "../segment/settings.js";
 import { type Segmenter, trainSegmenter } from "../segment/workflow.js";
 import { formatCsv } from "../store/csv.js";
-import type { Content } from "../store/folder.js";
+import type { Content } from "../store/exchange.js";
 import { onWorkers } from "./images/share-out.js";
 import { withWorkers } from "./pool.js";
 import { FORMAT, NAMES, segmenterFiles, writeSegmentFolder } from "./segment/folder.js";

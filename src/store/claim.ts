@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { nearestExisting, onDisk, TEMPORARY } from "./disk.js";
-import { checkFolder, FILES, type FolderOptions, REPLACED, undoExchange } from "./folder.js";
+import { REPLACED } from "./exchange.js";
+import { checkFolder, FILES, type FolderOptions, undoExchange } from "./folder.js";
 import { isLocked, LOCK, lockFolder } from "./lock.js";
 import { discardUnfinished, hasProgress, UNFINISHED } from "./unfinished.js";
 

@@ -1,7 +1,8 @@
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../base/errors.js";
-import { nearestExisting, onDisk, TEMPORARY, temporaryPath } from "./disk.js";
+import { nearestExisting, onDisk, TEMPORARY } from "./disk.js";
+import { type Content, exchange, REPLACED, withStaged } from "./exchange.js";
 import { hasProgress, isUnfinished } from "./unfinished.js";
 
 export const FILES = {
@@ -14,10 +15,6 @@ export const FILES = {
   result: "result.json",
 } as const;
 
-/** Holds the old run during the instant in which it is replaced. */
-export const REPLACED = `${TEMPORARY}replaced`;
-
-export type Content = string | Uint8Array;
 export type RunFiles = Record<keyof typeof FILES, Content>;
 
 export interface FolderOptions {
@@ -66,13 +63,6 @@ export function holdsFinished(folder: string): UserError {
   return new UserError(`${folder} already holds a run. Choose another folder, or replace it with --force.`);
 }
 
-export function interrupted(folder: string): UserError {
-  return new UserError(
-    `The run in ${folder} is being replaced, or was when twoview stopped. If twoview is not running, ` +
-      `move the files in ${join(folder, REPLACED)} back and delete that folder.`,
-  );
-}
-
 /** The old result.json leaves first and the new one comes last, so a folder that has one is whole. */
 function isHalfExchanged(folder: string): boolean {
   return fs.existsSync(join(folder, REPLACED)) && !fs.existsSync(join(folder, FILES.result));
@@ -104,45 +94,13 @@ export function writeFolder(folder: string, files: RunFiles, options: Pick<Folde
   for (const name of contents.keys()) if (fs.existsSync(join(folder, name))) contents.delete(name);
   for (const [key, name] of Object.entries(FILES)) contents.set(name, files[key as keyof RunFiles]);
   onDisk(`write to ${folder}`, () => {
-    const staging = temporaryPath(folder);
-    try {
-      for (const [name, content] of contents) writeDurably(join(staging, name), content);
-      exchange(folder, staging, [...contents.keys()]);
-    } finally {
-      fs.rmSync(staging, { recursive: true, force: true });
-    }
+    const names = [...contents.keys()];
+    const blocked = names
+      .map((name) => join(folder, name))
+      .find((path) => fs.statSync(path, { throwIfNoEntry: false })?.isDirectory());
+    if (blocked) throw new UserError(`${blocked} is in the way of the new run.`);
+    withStaged(folder, contents, (staging) => exchange(folder, staging, names));
   });
-}
-
-function writeDurably(path: string, content: Content): void {
-  fs.mkdirSync(dirname(path), { recursive: true });
-  fs.writeFileSync(path, content, { flush: true });
-}
-
-function exchange(folder: string, staging: string, names: string[]): void {
-  const replaced = join(folder, REPLACED);
-  const moved: Array<[from: string, to: string]> = [];
-  const move = (from: string, to: string): void => {
-    fs.mkdirSync(dirname(to), { recursive: true });
-    fs.renameSync(from, to);
-    moved.push([from, to]);
-  };
-  fs.mkdirSync(replaced);
-  try {
-    for (const name of names.toReversed()) {
-      const path = join(folder, name);
-      if (!fs.existsSync(path)) continue;
-      if (fs.statSync(path).isDirectory()) throw new UserError(`${path} is in the way of the new run.`);
-      move(path, join(replaced, name));
-    }
-    for (const name of names) move(join(staging, name), join(folder, name));
-  } catch (error) {
-    // Should undoing fail too, `replaced` stays, with the old run in it.
-    for (const [from, to] of moved.reverse()) fs.renameSync(to, from);
-    fs.rmSync(replaced, { recursive: true });
-    throw error;
-  }
-  fs.rmSync(replaced, { recursive: true });
 }
 
 /** Either file will do, so that a run with one of them damaged can still be replaced. */

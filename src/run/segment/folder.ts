@@ -7,8 +7,8 @@ import { decodeSafetensors, encodeSafetensors } from "../../base/safetensors.js"
 import { VERSION } from "../../base/version.js";
 import type { Segmenter } from "../../segment/workflow.js";
 import { pack, unpack } from "../../store/codec.js";
-import { nearestExisting, onDisk, realPath, TEMPORARY, temporaryPath } from "../../store/disk.js";
-import { type Content, interrupted, REPLACED } from "../../store/folder.js";
+import { nearestExisting, onDisk, realPath, TEMPORARY } from "../../store/disk.js";
+import { type Content, exchange, REPLACED, withStaged } from "../../store/exchange.js";
 import { checksumOf } from "../../store/model-files.js";
 
 export const FORMAT = 1;
@@ -42,40 +42,16 @@ export function checkSegmentFolder(folder: string, force: boolean | undefined, i
 export function writeSegmentFolder(folder: string, files: Map<string, Content>, force?: boolean): void {
   checkSegmentFolder(folder, force);
   onDisk(`write to ${folder}`, () => {
-    const exists = fs.existsSync(folder);
-    const staging = temporaryPath(exists ? folder : dirname(resolve(folder)));
-    try {
-      for (const [name, content] of files) {
-        fs.mkdirSync(dirname(join(staging, name)), { recursive: true });
-        fs.writeFileSync(join(staging, name), content, { flush: true });
-      }
-      if (exists) swapIn(folder, staging);
-      else fs.renameSync(staging, resolve(folder));
-    } finally {
-      fs.rmSync(staging, { recursive: true, force: true });
-    }
+    if (fs.existsSync(folder)) withStaged(folder, files, (staging) => exchange(folder, staging, Object.values(NAMES)));
+    else withStaged(dirname(resolve(folder)), files, (staging) => fs.renameSync(staging, resolve(folder)));
   });
 }
 
-function swapIn(folder: string, staging: string): void {
-  const replaced = join(folder, REPLACED);
-  const movesOf = (from: string, to: string): string[][] =>
-    Object.values(NAMES).flatMap((name) =>
-      fs.existsSync(join(from, name)) ? [[join(from, name), join(to, name)]] : [],
-    );
-  fs.mkdirSync(replaced);
-  const done: string[][] = [];
-  try {
-    for (const [from, to] of [...movesOf(folder, replaced), ...movesOf(staging, folder)]) {
-      fs.renameSync(from, to);
-      done.unshift([from, to]);
-    }
-  } catch (error) {
-    for (const [from, to] of done) fs.renameSync(to, from);
-    fs.rmdirSync(replaced);
-    throw error;
-  }
-  fs.rmSync(replaced, { recursive: true });
+function interrupted(folder: string): UserError {
+  return new UserError(
+    `The run in ${folder} is being replaced, or was when twoview stopped. If twoview is not running, ` +
+      `move the files in ${join(folder, REPLACED)} back and delete that folder.`,
+  );
 }
 
 export function segmenterFiles(model: Segmenter): Array<[string, Content]> {

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { UserError } from "../../../src/base/errors.js";
 import { withFolder } from "../../../src/store/claim.js";
-import { checkFolder, FILES, freeFolder, REPLACED, writeFolder } from "../../../src/store/folder.js";
+import { REPLACED } from "../../../src/store/exchange.js";
+import { checkFolder, FILES, freeFolder, writeFolder } from "../../../src/store/folder.js";
 import { readRunJson } from "../../../src/store/saved-json.js";
 import { temporaryFolders } from "../../temporary-folder.js";
 
