@@ -1,20 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { answerOf } from "../../src/report/answer.js";
 import { renderReport } from "../../src/report/render.js";
 import { explainedResult } from "../unit/explain/results.js";
 import { fuseResult, renamed, withSuspect } from "../unit/report/fuse-results.js";
 import { auditResult, HOSTILE, resultNamed, site, siteWithoutEvents, withSites } from "../unit/report/results.js";
-import { launchChromium } from "./chromium.js";
 import { layoutFaults } from "./layout.js";
+import { DESKTOP, PHONE, pageOpener, unfold } from "./pages.js";
 
-const DESKTOP = { width: 1280, height: 720 };
-const PHONE = { width: 375, height: 667 };
 /** A4 less the report's margins, in CSS pixels. */
 const PAPER = { width: 680, height: 1000 };
 
@@ -36,37 +29,7 @@ const RESULTS = {
   "a fusion with very long names": renamed(fuseResult(), "Unbroken_Name_".repeat(40)),
 };
 
-let browser: Browser;
-let folder: string;
-
-beforeAll(async () => {
-  folder = mkdtempSync(join(tmpdir(), "twoview-report-"));
-  browser = await launchChromium();
-});
-
-afterAll(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true, force: true });
-});
-
-async function open(markup, viewport) {
-  const file = join(folder, "report.html");
-  writeFileSync(file, markup);
-  const url = pathToFileURL(file).href;
-  const page = await browser.newPage({ viewport, offline: true });
-  onTestFinished(() => page.close());
-  const complaints = [];
-  page.on("console", (message) => complaints.push(message.text()));
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("request", (request) => request.url() !== url && complaints.push(`request: ${request.url()}`));
-  await page.goto(url);
-  return { page, complaints };
-}
-
-const unfold = (page) =>
-  page.$$eval("details", (folded) => {
-    for (const details of folded) details.open = true;
-  });
+const open = pageOpener();
 
 const bottomOf = (page, selector) => page.$eval(selector, (element) => element.getBoundingClientRect().bottom);
 

@@ -166,6 +166,34 @@ describe("wide and sparse views", () => {
     expect(livingColumns(sparse.fits[1]).length).toBeGreaterThan(290);
   });
 
+  /** Five ones a column. The first 20 columns are a hundred times the size, and the expert view is their sum. */
+  function largeViews(side) {
+    const random = new Random(4);
+    const expert = tabulate(side, 1, () => 0);
+    const columns = Array.from(range(side), (j) => {
+      const rows = Int32Array.from(new Set(Array.from(range(5), () => random.integer(side)))).sort();
+      const values = new Float32Array(rows.length).fill(j < 20 ? 100 : 1);
+      if (j < 20) for (const row of rows) expert.data[row]++;
+      return { rows, values };
+    });
+    return [{ rows: side, columns }, expert];
+  }
+
+  test.each([
+    [2100, []],
+    [4200, [expect.stringMatching(/raw view is too large to factor.*512 leading/)]],
+  ])("with %i rows and columns exact LEACE declines, and OLS still removes the overlap", async (side, expected) => {
+    const [raw, expert] = largeViews(side);
+    const { fits, notes } = await fitAll(raw, expert, ["ols", "leace"]);
+    expect(fits[1]).toMatchObject({ status: "not-applicable", reason: expect.stringContaining("over 2,048") });
+    expect(notes).toEqual(expected);
+    const overlap = (features) => {
+      const columns = featuresToMatrix(features).data.filter((_, at) => at % side === 0);
+      return Math.abs(plainCovariance({ rows: side, cols: 1, data: columns }, expert).data[0]);
+    };
+    expect(overlap(fits[0].kept.train)).toBeLessThan(0.05 * overlap(raw));
+  });
+
   test("AJIVE takes a large view's leading components, and says so", async () => {
     const random = new Random(3);
     const raw = withSparseColumns(matrixToFeatures(sparseView(random, 400, 390)));
