@@ -1,5 +1,5 @@
 import { pick } from "../base/arrays.js";
-import type { Warning } from "../base/errors.js";
+import { distinctWarnings, type Warning } from "../base/errors.js";
 import type { Cohort, Split } from "../cohort/cohort.js";
 import { applyView, featureInfo, fitView } from "../cohort/transform.js";
 import type { Probabilities } from "../evaluation/held-out.js";
@@ -133,7 +133,7 @@ export async function fitSplit(input: FitInput, context: TaskContext): Promise<F
     ],
     learners: learners.length > 0 ? Object.fromEntries(learners) : undefined,
     tauSweep: diagnostics ? await search.sweep(tauGrid, { expert, raw }) : undefined,
-    warnings: fitted.flatMap(({ warnings = [] }) => warnings),
+    warnings: distinctWarnings(fitted.flatMap(({ warnings = [] }) => warnings)),
   };
 }
 

@@ -10,3 +10,8 @@ export interface Warning {
   /** The first few cases or patients concerned. Apart from the message, because reports get passed around. */
   ids?: string[];
 }
+
+/** Several fits may give the same warning. */
+export function distinctWarnings(warnings: Warning[]): Warning[] {
+  return [...new Map(warnings.map((warning) => [warning.message, warning])).values()];
+}

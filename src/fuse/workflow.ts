@@ -1,4 +1,5 @@
 import { pick } from "../base/arrays.js";
+import { distinctWarnings } from "../base/errors.js";
 import { VERSION } from "../base/version.js";
 import type { Cohort } from "../cohort/cohort.js";
 import { planSplits, type SplitPlan, trainingRows } from "../cohort/splits.js";
@@ -149,7 +150,7 @@ export async function runFuse(cohort: Cohort, settings: FuseSettings, executor: 
     oversampled: settings.oversample,
   };
 
-  const fitWarnings = new Map(fits.flatMap(({ warnings }) => warnings).map((warning) => [warning.message, warning]));
+  const fitWarnings = distinctWarnings(fits.flatMap(({ warnings }) => warnings));
   const result: Result = {
     format: 1,
     kind: "fuse",
@@ -164,7 +165,7 @@ export async function runFuse(cohort: Cohort, settings: FuseSettings, executor: 
     warnings: [
       ...fuseWarnings(cohort, transforms, fusion, hasSeveralSites(cohort)),
       ...cohort.warnings,
-      ...fitWarnings.values(),
+      ...fitWarnings,
     ],
   };
   const heldOut = parts

@@ -13,6 +13,7 @@ const GRAVE = [
   "shortcut",
   "unstable-source",
   "wide-expert-view",
+  "undertrained",
   "small-sample",
   "weak-expert-view",
   "scratch-encoder",

@@ -10,7 +10,7 @@ import { runningAverage } from "./averaging.js";
 import { calibrate } from "./calibration.js";
 import { type DualModel, type DualSources, readSources } from "./model.js";
 import { type DualConfig, dualNetwork, FROZEN } from "./network.js";
-import { batchWarnings, chooseRecipe, type Recipe } from "./recipe.js";
+import { batchWarnings, budgetWarnings, chooseRecipe, type Recipe } from "./recipe.js";
 import { type Branch, type DualVariant, VARIANTS } from "./variants.js";
 
 export interface DualTraining extends DualSources, Partial<Recipe> {
@@ -117,6 +117,9 @@ export async function fitDual(given: DualTraining, context: FitContext): Promise
     validationLoss: mean(best.validationLosses),
     ...best,
     epochs: bestEpoch,
-    warnings: layer ? batchWarnings(training.length, recipe.batchSize, widths) : [],
+    warnings: [
+      ...(layer ? batchWarnings(training.length, recipe.batchSize, widths) : []),
+      ...budgetWarnings(training.length, recipe, bestEpoch),
+    ],
   };
 }

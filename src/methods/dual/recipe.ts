@@ -16,6 +16,7 @@ export interface Recipe {
 const STEPS_PER_VALIDATION = 10;
 const LEAST_STEPS = 1000;
 const LEAST_EPOCHS = 30;
+const LEARNING_RATE = 2e-3;
 
 /** The recipe for so many training rows. The guard's cost is quadratic in the batch, which therefore stays small. */
 export function chooseRecipe(
@@ -29,7 +30,7 @@ export function chooseRecipe(
   return {
     epochs,
     batchSize,
-    learningRate: given.learningRate ?? 2e-3,
+    learningRate: given.learningRate ?? LEARNING_RATE,
     weightDecay: given.weightDecay ?? 0.1,
     patience: given.patience ?? (steps > 50 ? 4 : 8),
     validateEvery: Math.min(Math.ceil(STEPS_PER_VALIDATION / steps), Math.ceil(epochs / 10)),
@@ -47,4 +48,18 @@ export function batchWarnings(rows: number, batchSize: number, widths: number[])
     `Batches of ${batch} rows are too small for codes of ${width}: their correlations are mostly chance, ` +
     `so training removes directions that the views do not share. Use ${remedy}.`;
   return [{ code: "small-batch", message }];
+}
+
+/** A recipe that moves the weights less far than the default one, and ends on its best checkpoint, stopped too soon. */
+export function budgetWarnings(
+  rows: number,
+  { epochs, batchSize, learningRate }: Recipe,
+  bestEpoch: number,
+): Warning[] {
+  const steps = epochs * batchCount(rows, batchSize);
+  if (bestEpoch < epochs || steps * learningRate >= LEAST_STEPS * LEARNING_RATE) return [];
+  const message =
+    `A network was still improving when training ended, at step ${steps} with a rate of ${learningRate}. ` +
+    "Its scores may be far too low, and a small gain is then no evidence that the raw view adds little. Train for more epochs.";
+  return [{ code: "undertrained", message }];
 }

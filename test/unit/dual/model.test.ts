@@ -87,8 +87,15 @@ test("a batch of 8 with codes of width 32 trains, with a warning", async () => {
   const encoders = { raw: { width: 32 }, expert: { width: 32 } };
   const { validationLoss, warnings } = await fit({ validation: few, batchSize: 8, epochs: 2, encoders });
   expect(validationLoss).toBeLessThan(1);
-  expect(warnings).toEqual([{ code: "small-batch", message: expect.stringMatching(/of 8 rows.*width 32/) }]);
+  expect(warnings).toContainEqual({ code: "small-batch", message: expect.stringMatching(/of 8 rows.*width 32/) });
   expect(sccr.warnings).toEqual([]);
+});
+
+test("a recipe that ends while the network still improves is named, and one that has levelled off is not", async () => {
+  const [short, enough] = [await fit({ epochs: 2 }), await fit({ epochs: 150 })];
+  expect(short.validationLoss).toBeGreaterThan(enough.validationLoss + 0.05);
+  expect(short.warnings).toEqual([{ code: "undertrained", message: expect.stringContaining("at step 8 ") }]);
+  expect(enough.warnings).toEqual([]);
 });
 
 test("a missing value stops training with its cause", async () => {
