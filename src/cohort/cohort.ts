@@ -28,6 +28,13 @@ export interface TableView {
   columns: Column[];
 }
 
+export type EventColumns = Record<"code" | "time" | "value", string | null>;
+
+export interface EventsReading extends Omit<EventsSource, "events"> {
+  /** The columns that the training events were read from, whether they were named or guessed. */
+  found?: EventColumns;
+}
+
 /**
  * Events, summarised as one entry for each row and code that has any. The entries of `codes[c]` run from `starts[c]`
  * to `starts[c + 1]`, in ascending order of row.
@@ -36,7 +43,7 @@ export interface EventsView {
   kind: "events";
   source: string;
   /** The options that it was read with. */
-  reading: Omit<EventsSource, "events">;
+  reading: EventsReading;
   rows: number;
   codes: string[];
   starts: Int32Array;

@@ -31,6 +31,7 @@ export async function loadCases(
     id,
     views: Object.fromEntries(Object.keys(transforms).map((role) => [role, spec.views[role] ?? "*"])),
     shapes: transforms,
+    extras: { expert: spec.score === undefined ? [] : [spec.score] },
     missing: new MissingCodes(spec.missing),
     mayLack: spec.mayLack,
     reserved: new Map(),

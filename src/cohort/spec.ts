@@ -45,6 +45,8 @@ export interface CasesSpec {
   id?: string;
   /** Values that mean missing in a view, besides empty cells, NA and the like. */
   missing?: string[];
+  /** A column that joins the expert view. */
+  score?: string;
   /** Set where a case that lacks a view is provided for, so that a joined file may cover only a few of them. */
   mayLack?: boolean;
 }
@@ -59,7 +61,6 @@ export interface CohortSpec extends CasesSpec {
   /** Names or globs of the columns whose values are categories even if they look like numbers. */
   categorical?: string | string[];
   split?: string;
-  score?: string;
   /** A string is a site if the site column has it, and otherwise a file. */
   external?: Array<string | ExternalFile>;
 }

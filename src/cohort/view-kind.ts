@@ -13,6 +13,7 @@ export interface FeatureInfo {
 }
 
 export interface ViewSummary {
+  /** The view as the user wrote it. */
   source: string;
   /** How many columns of each kind the view has. Event codes count as numeric. */
   numeric: number;
@@ -21,7 +22,7 @@ export interface ViewSummary {
   missingShare: number;
   /** How a view of images is read, in words. */
   images?: string;
-  /** Of a view of images. */
+  /** Of a view of images: the encoder that the result is relative to. */
   representation?: Representation;
 }
 

@@ -51,6 +51,8 @@ const STEP_KINDS = new Map<string, StepKind>([
   ...FUSION_STEPS,
 ]);
 
+export const STEP_TYPES = [...STEP_KINDS.keys()];
+
 function kindOf({ type, version }: Step): StepKind {
   const kind = STEP_KINDS.get(type);
   if (kind && version <= kind.version) return kind;

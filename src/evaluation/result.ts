@@ -1,5 +1,5 @@
 import type { Warning } from "../base/errors.js";
-import type { Representation } from "../cohort/images/representation.js";
+import type { ViewSummary } from "../cohort/view-kind.js";
 import type { Interval } from "../stats/interval.js";
 import type { ShownCases } from "./cases-result.js";
 import type { Comparison } from "./compare-result.js";
@@ -61,17 +61,6 @@ export interface Evaluation {
   /** Of `fuse`, where patients have several rows: the same on the mean of each patient's probabilities. */
   perPatient?: Evaluation;
   notes: string[];
-}
-
-export interface ViewSummary {
-  /** The view as the user wrote it. */
-  source: string;
-  numeric: number;
-  categorical: number;
-  /** Share of cells that are missing. */
-  missingShare: number;
-  /** Of a view of images: the encoder that the result is relative to. */
-  representation?: Representation;
 }
 
 export interface CohortSummary {

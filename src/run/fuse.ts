@@ -1,18 +1,26 @@
 import { z } from "zod";
 import type { ViewSource } from "../cohort/spec.js";
-import type { FuseSettings } from "../fuse/settings.js";
-import { perform, type StudyOptions } from "./conduct.js";
+import type { FusionName } from "../methods/fusion/index.js";
+import { type EncoderOption, perform, type StudyOptions } from "./conduct.js";
 import { checkOptions, controlsShape } from "./options.js";
 import type { Run } from "./run.js";
 import { fuseStudySchema } from "./study.js";
 
 /** The keys of a study file of kind "fuse", with data in files or in memory. Paths start from the working directory. */
-export interface FuseOptions extends StudyOptions, Partial<Omit<FuseSettings, "compare">> {
+export interface FuseOptions extends StudyOptions {
   /** The source that the gated methods fall back on, so put the more trusted one here. */
   first: ViewSource;
   second: ViewSource;
   /** Further methods to fit, score and choose from. */
-  compare?: FuseSettings["compare"] | "all";
+  compare?: Array<FusionName | "all"> | "all";
+  /** Also fits ACC-CRL with each of its parts switched off. */
+  ablate?: boolean;
+  /** Repeats the training rows of the rarer classes. */
+  oversample?: boolean;
+  firstEncoder?: EncoderOption;
+  secondEncoder?: EncoderOption;
+  /** By method, changes to its own settings. */
+  methods?: Record<string, Record<string, number | boolean>>;
   /** The column whose values stand in for the sites in training and selection. */
   environment?: string;
 }

@@ -16,7 +16,7 @@ import { encodeCases } from "./images/encode.js";
 import { type ImageOptions, imageShape, NO_CACHE } from "./images/options.js";
 import { checkOptions, controlsShape } from "./options.js";
 import type { RunContents } from "./saved-run.js";
-import { dataShape, type RecordedStudy, schemasOf, viewsOf } from "./study.js";
+import { dataShape, type RecordedStudy, schemaOf, viewsOf } from "./study.js";
 import { pathsIn } from "./study-paths.js";
 
 /** Whatever is not given is as it was in training. */
@@ -82,12 +82,17 @@ export async function predict(
   const transforms = viewTransforms(model, name);
   const warnings: Warning[] = [];
   const given = viewsOf(checked);
-  const stray = Object.keys(given).find((role) => !(role in schemasOf(study).whole.shape));
+  const stray = Object.keys(given).find((role) => !(role in schemaOf(study).shape));
   if (stray) throw new UserError(`A run of ${study.kind} has no ${stray} view, so --${stray} does not apply.`);
   const views = Object.fromEntries(
     Object.keys(transforms).map((role) => [role, given[role] ?? trainingView(role, study, cohort, warnings)]),
   );
-  const loaded = await loadCases({ cohort, id, missing, views, mayLack: study.kind === "fuse" }, transforms, checked);
+  const byKind = study.kind === "fuse" ? { mayLack: true } : { score: study.score };
+  const loaded = await loadCases(
+    { cohort: withRows(cohort, views), id, missing, views, ...byKind },
+    transforms,
+    checked,
+  );
   // A run may come from another machine, so of its cache only the wish to have none carries over.
   const { imageCache = study.imageCache === NO_CACHE ? NO_CACHE : undefined } = checked;
   const cases = await encodeCases(loaded, transforms, study.imageEncoder, { ...checked, imageCache });
@@ -121,6 +126,15 @@ export async function predict(
     ...(Object.keys(details).length > 0 && { details }),
     warnings,
   };
+}
+
+/** Views that are all arrays need no column, but a table without one has no rows. */
+function withRows(cohort: TableSource, views: Record<string, ViewSource>): TableSource {
+  const array = Object.values(views)
+    .map(parseView)
+    .find((view) => view.kind === "matrix")?.matrix;
+  if (!array || typeof cohort === "string" || Object.keys(cohort).length > 0) return cohort;
+  return { row: range(Array.isArray(array) ? array.length : array.rows) };
 }
 
 /** Columns carry over to any cohort. A view's own file describes the training cases, and perhaps no others. */

@@ -7,14 +7,13 @@ import { withFolder } from "../store/claim.js";
 import { type CsvTable, formatCsv } from "../store/csv.js";
 import { realPath } from "../store/disk.js";
 import { checkFolder, FILES, type FolderOptions, writeFolder } from "../store/folder.js";
-import { encodeModel, readModel } from "../store/model-files.js";
+import { encodeModel, readModel, textChecksum } from "../store/model-files.js";
 import { parseHeldOutTable } from "../store/predictions.js";
 import { readResult } from "../store/result-file.js";
 import { damaged, readRunFile } from "../store/saved-json.js";
 import { discardUnfinished, type Fingerprint } from "../store/unfinished.js";
-import { checkOptions } from "./options.js";
 import { drawReport } from "./report.js";
-import { type RecordedStudy, schemasOf } from "./study.js";
+import type { RecordedStudy } from "./study.js";
 import { formatStudy } from "./study-file.js";
 import { pathsFrom, withAbsolutePaths } from "./study-paths.js";
 
@@ -54,9 +53,10 @@ export function saveRun(run: RunContents, folder: string, options: SaveOptions):
 export async function writeRun(run: RunContents, folder: string, options: SaveOptions): Promise<void> {
   const study = pathsFrom(realPath(folder), run.study);
   if (options.cohortCopy !== undefined) study.cohort = COHORT_COPY;
+  const predictions = formatCsv(run.heldOut());
   const files = {
-    ...encodeModel({ model: run.model, study, fingerprint: run.fingerprint }),
-    predictions: formatCsv(run.heldOut()),
+    ...encodeModel({ model: run.model, study, predictions: textChecksum(predictions), fingerprint: run.fingerprint }),
+    predictions,
     study: formatStudy(study),
     result: formatJson(run.result),
     report: await drawReport(run.result),
@@ -67,20 +67,18 @@ export async function writeRun(run: RunContents, folder: string, options: SaveOp
 
 export function readRun(folder: string): RunContents {
   const result = readResult(folder);
-  const { model, study } = readModel(folder);
+  const { model, study, predictions } = readModel(folder);
   checkSteps(model);
   const home = realPath(folder);
   return {
     result,
     model,
-    study: withAbsolutePaths(
-      checkOptions(schemasOf(study).recorded, study, { source: join(folder, FILES.model) }),
-      home,
-    ),
+    // The checksum vouches for it. Today's rules for input may be narrower than those that it was saved under.
+    study: withAbsolutePaths(study as RecordedStudy, home),
     heldOut() {
-      const table = parseHeldOutTable(readRunFile(home, FILES.predictions).toString());
-      if (!table) throw damaged(join(folder, FILES.predictions), "it is not the table that twoview wrote");
-      return table;
+      const text = readRunFile(home, FILES.predictions).toString();
+      if (textChecksum(text) === predictions) return parseHeldOutTable(text);
+      throw damaged(join(folder, FILES.predictions), "it is not the table that twoview wrote with this model");
     },
   };
 }

@@ -2,9 +2,10 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Document, isMap, isScalar, isSeq, parseDocument, stringify } from "yaml";
 import { UserError } from "../base/errors.js";
+import { VERSION } from "../base/version.js";
 import { onDisk, realPath } from "../store/disk.js";
 import { checkOptions } from "./options.js";
-import { dataShape, fuseStudySchema, type RecordedStudy, ROLES, type Study, schemasOf, studySchema } from "./study.js";
+import { dataShape, fuseStudySchema, type RecordedStudy, ROLES, type Study, schemaOf, studySchema } from "./study.js";
 import { pathsFrom, withAbsolutePaths } from "./study-paths.js";
 import { type SweepSettings, sweepSchema } from "./sweep/settings.js";
 
@@ -29,15 +30,18 @@ export function readSweepFile(file: string): { study: Study; sweep?: SweepSettin
     return readFileSync(file, "utf8");
   });
   const options = parseYaml(text, file);
-  const schema = schemasOf(options).whole === fuseStudySchema ? FILE_SCHEMAS.fuse : FILE_SCHEMAS.audit;
+  const schema = schemaOf(options) === fuseStudySchema ? FILE_SCHEMAS.fuse : FILE_SCHEMAS.audit;
   const { sweep, ...study } = checkOptions(schema, options, { source: file });
   return { study: pathsFrom(process.cwd(), withAbsolutePaths(study, realPath(dirname(file)))), sweep };
 }
 
 export function formatStudy(study: RecordedStudy): string {
-  const keys = Object.keys(schemasOf(study).whole.shape) as Array<keyof RecordedStudy>;
+  const keys = Object.keys(schemaOf(study).shape) as Array<keyof RecordedStudy>;
   const unsaved = keys.filter((key) => ["cohort", ...ROLES].includes(key) && study[key] === undefined);
-  const comments = ["Repeat this run with: twoview run study.yaml", "Relative paths start from this file's folder."];
+  const comments = [
+    `Saved by twoview ${VERSION}. Repeat this run with: twoview run study.yaml`,
+    "Relative paths start from this file's folder.",
+  ];
   if (unsaved.length > 0) comments.push(`First add what was given in memory, and so not saved: ${unsaved.join(", ")}.`);
   const ordered = Object.fromEntries(keys.map((key) => [key, study[key]]));
   return comments.map((comment) => `# ${comment}\n`).join("") + stringify(ordered, { lineWidth: 0 });

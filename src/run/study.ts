@@ -5,7 +5,7 @@ import type { AsideSpec, CohortSpec, TableData, ViewSource } from "../cohort/spe
 import { fuseSettingsSchema } from "../fuse/settings.js";
 import type { Matrix } from "../linalg/matrix.js";
 import { auditImageShape, imageShape } from "./images/options.js";
-import { notRecorded, runningShape } from "./running.js";
+import { runningShape } from "./running.js";
 
 function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -27,7 +27,8 @@ const cell = z.union([z.string(), z.number().transform(String), z.boolean().tran
   error: "must be text or a number",
 });
 const table = z.union([name, columns], { error: "must be a file's path, or an object with an array for each column" });
-const view = z.union([...viewSourceSchema.options, matrix], {
+const [oneText, names, events] = viewSourceSchema.options;
+const view = z.union([oneText, names, events.extend({ events: table }), matrix], {
   error: "must be column names, file:PATH, or rows of numbers",
 });
 const roles = { expert: view, raw: view, first: view, second: view };
@@ -95,30 +96,22 @@ export const fuseStudySchema = z.strictObject({
   ...running,
 });
 
-/** What a run keeps of its study is all that decides the result, except data that was given in memory. */
-const SCHEMAS = {
-  audit: {
-    whole: studySchema,
-    recorded: studySchema.omit(notRecorded).partial({ cohort: true, expert: true, raw: true }),
-  },
-  fuse: {
-    whole: fuseStudySchema,
-    recorded: fuseStudySchema.omit(notRecorded).partial({ cohort: true, first: true, second: true }),
-  },
-};
+type Role = keyof typeof roles;
+type Recorded<Whole> = Omit<Whole, keyof typeof runningShape | "cohort" | Role> &
+  Partial<Pick<Whole, Extract<keyof Whole, "cohort" | Role>>>;
 
-type Schemas = (typeof SCHEMAS)[keyof typeof SCHEMAS];
-export type Study = z.output<Schemas["whole"]>;
-export type RecordedStudy = z.output<Schemas["recorded"]>;
+export type Study = z.output<typeof studySchema | typeof fuseStudySchema>;
+/** What a run keeps of its study is all that decides the result, except data that was given in memory. */
+export type RecordedStudy = Recorded<z.output<typeof studySchema>> | Recorded<z.output<typeof fuseStudySchema>>;
 export type Data = z.output<typeof dataSchema>;
 
-/** The schemas for a study of this kind. One that does not state its kind is known by its views. */
-export function schemasOf(study: unknown): Schemas {
+/** The schema for a study of this kind. One that does not state its kind is known by its views. */
+export function schemaOf(study: unknown): typeof studySchema | typeof fuseStudySchema {
   const isFuse = isObject(study) && (study.kind ? study.kind === "fuse" : "first" in study || "second" in study);
-  return SCHEMAS[isFuse ? "fuse" : "audit"];
+  return isFuse ? fuseStudySchema : studySchema;
 }
 
-export const ROLES = Object.keys(roles) as Array<keyof typeof roles>;
+export const ROLES = Object.keys(roles) as Role[];
 
 /** The views that are given, by role. */
 export function viewsOf(study: Partial<Record<string, unknown>>): Record<string, ViewSource> {

@@ -12,24 +12,31 @@ import { type Fingerprint, fingerprintSchema } from "./unfinished.js";
 export interface ModelAndStudy {
   model: SavedModel;
   study: unknown;
+  /** The `textChecksum` of the predictions.csv that belongs to this model. */
+  predictions: string;
   fingerprint?: Fingerprint;
 }
 
-export function encodeModel({ model, study, fingerprint }: ModelAndStudy): Pick<RunFiles, "model" | "weights"> {
+export function encodeModel({
+  model,
+  study,
+  predictions,
+  fingerprint,
+}: ModelAndStudy): Pick<RunFiles, "model" | "weights"> {
   const { json, arrays } = pack(model);
   const weights = encodeSafetensors(new Map([...arrays].map(([name, data]) => [name, { dims: [data.length], data }])));
-  const checksum = checksumOf(json, weights);
-  return { model: formatJson({ format: FORMAT, checksum, fingerprint, study, model: json }), weights };
+  const checksum = checksumOf([json, study], weights);
+  return { model: formatJson({ format: FORMAT, checksum, predictions, fingerprint, study, model: json }), weights };
 }
 
 export function readModel(folder: string): ModelAndStudy {
-  const { checksum, study, model: json } = readRunJson(folder, FILES.model);
+  const { checksum, study, predictions, model: json } = readRunJson(folder, FILES.model);
   const weights = readRunFile(folder, FILES.weights);
-  if (checksum !== checksumOf(json, weights)) {
+  if (checksum !== checksumOf([json, study], weights)) {
     throw damaged(dirname(join(folder, FILES.model)), "its files have changed since they were saved");
   }
   const arrays = new Map([...decodeSafetensors(weights)].map(([name, { data }]) => [name, data]));
-  return { model: unpack({ json, arrays }) as SavedModel, study };
+  return { model: unpack({ json, arrays }) as SavedModel, study, predictions: String(predictions) };
 }
 
 /** Only a run that was fitted into its folder has one. */
@@ -43,4 +50,9 @@ export function checksumOf(json: unknown, weights: Uint8Array): string {
     .update(JSON.stringify(json ?? null))
     .update(weights)
     .digest("hex");
+}
+
+/** The same for either kind of line ending. */
+export function textChecksum(text: string): string {
+  return createHash("sha256").update(text.replaceAll("\r", "")).digest("hex");
 }

@@ -87,13 +87,12 @@ export function heldOutTable(cohort: Cohort, { heldOut, model }: Outcome): CsvTa
   return { columns: withIdColumn(cohort.idColumn, columns), rows };
 }
 
-/** The table of `heldOutTable` from its CSV text; `null` if the text is something else. */
-export function parseHeldOutTable(text: string): CsvTable | null {
+/** The table of `heldOutTable` from its CSV text. */
+export function parseHeldOutTable(text: string): CsvTable {
   const [columns = [], ...lines] = parseCsv(text);
   const isText = columns.map((name, index) => index === 0 || TEXT_COLUMNS.includes(name));
   const rows = lines.map((line) => line.map((cell, index) => (cell === "" ? null : isText[index] ? cell : +cell)));
-  const isWhole = (row: Cell[]): boolean => row.length === columns.length && !row.some(Number.isNaN);
-  return columns.includes("evaluation") && rows.every(isWhole) ? { columns, rows } : null;
+  return { columns, rows };
 }
 
 function placesOf(parts: HeldOut[]): Map<number, Place> {

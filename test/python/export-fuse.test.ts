@@ -27,7 +27,7 @@ async function expectSame(run, models) {
 }
 
 test("onnxruntime matches predict for every fusion method, and for an average", async () => {
-  const run = await loadRun("test/fixtures/format-1-fuse/run");
+  const run = await loadRun("test/fixtures/format-1/fuse/run");
   expect(run.result.fusion.selection.members.length).toBeGreaterThan(1);
   await expectSame(run, Object.keys(run.result.evaluations[0].models));
 });

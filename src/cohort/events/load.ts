@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { range } from "../../base/arrays.js";
 import { UserError } from "../../base/errors.js";
-import type { EventsView } from "../cohort.js";
+import type { EventsReading, EventsView } from "../cohort.js";
 import { textAt } from "../columns.js";
 import { selectNames } from "../patterns.js";
 import { cellError } from "../read/column-kinds.js";
@@ -20,17 +20,17 @@ import { parseTime, TIME_FORMS, type Time, type TimeForm } from "./times.js";
 const logs = new WeakMap<ColumnReader, Map<string, EventLog>>();
 
 async function sharedLog(
-  options: EventsSource,
+  options: EventsSource & EventsReading,
   column: string,
   keys: string[],
   request: ViewRequest,
 ): Promise<EventLog> {
   const { cohort, warnings } = request;
   const missing = new MissingCodes([...request.missing.texts, ...(options.missing ?? [])]);
-  const { events, code, time, value, until } = options;
+  const { events, code, time, value, found, until } = options;
   const key =
     typeof events === "string"
-      ? JSON.stringify([events, column, code, time, value, until === undefined, [...missing.texts]])
+      ? JSON.stringify([events, column, code, time, value, found, until === undefined, [...missing.texts]])
       : request.role;
   const known = logs.get(cohort) ?? new Map<string, EventLog>();
   const log = known.get(key) ?? (await readEventLog(options, column, keys, missing));
@@ -119,7 +119,7 @@ function planCutoffs(until: string | number, cohort: ColumnReader): (log: EventL
 /** A view of a long table, or a folder of tables. New cases inherit the options that they do not give, above all the cut-off. */
 export function planEventsView(source: string, given: EventsSource, request: ViewRequest): PendingView {
   const { role, cohort, id, shape, missing, warnings } = request;
-  const options: EventsSource = {
+  const options: EventsSource & EventsReading = {
     ...shape?.reading,
     ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
     events: given.events,
@@ -151,7 +151,7 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
     const view: EventsView = {
       kind: "events",
       source,
-      reading,
+      reading: { found: log.found, ...reading },
       rows,
       ...entries,
       extra: extra.map((column) => column()),

@@ -1,6 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError, type Warning } from "../../base/errors.js";
+import type { EventColumns, EventsReading } from "../cohort.js";
 import { Dictionary } from "../columns.js";
 import { cellError, checkDecimalMarks } from "../read/column-kinds.js";
 import { inspect, unreadable } from "../read/files.js";
@@ -26,6 +27,8 @@ export interface EventBatch {
 
 export interface EventLog {
   name: string;
+  /** The columns that were read, in the first table. */
+  found?: EventColumns;
   keys: string[];
   /** An event whose value is a word has a code of its own, such as "Culture = positive". */
   codes: Dictionary;
@@ -37,6 +40,8 @@ export interface EventLog {
   examples: string[];
   warnings: Warning[];
 }
+
+type Options = EventsSource & EventsReading;
 
 const USUAL_NAMES = {
   code: ["code", "parameter", "variable", "itemid", "concept_id", "concept", "event", "item"],
@@ -63,7 +68,7 @@ const CODE_MISSING = new MissingCodes([], [""]);
 const ALMOST_NUMBER = /^(?:[<>≤≥~]=?\s*)?[-+]?[.,]?\d(?!\d*\+$)|^[-+]?(?:inf|infinity|∞)$/i;
 const TABLE_FILE = /^([^.~].*?)\.(?:(?:csv|tsv|psv|txt)(?:\.gz)?|xlsx|parquet)$/i;
 
-function findColumn(reader: ColumnReader, options: EventsSource, role: keyof typeof USUAL_NAMES): number {
+function findColumn(reader: ColumnReader, options: Options, role: keyof typeof USUAL_NAMES): number {
   const { header, name } = reader.table;
   const given = options[role];
   if (given !== undefined) {
@@ -71,7 +76,16 @@ function findColumn(reader: ColumnReader, options: EventsSource, role: keyof typ
     return header.indexOf(tidy(given));
   }
   const lower = header.map((column) => column.toLowerCase());
-  const index = USUAL_NAMES[role].map((usual) => lower.indexOf(usual)).find((found) => found >= 0) ?? -1;
+  // New cases are read as the training cases were, even where their table offers a more usual name.
+  const trained = options.found?.[role];
+  if (role === "value" && trained === null) return -1;
+  const names = trained ? [trained.toLowerCase(), ...USUAL_NAMES[role]] : USUAL_NAMES[role];
+  const index = names.map((usual) => lower.indexOf(usual)).find((found) => found >= 0) ?? -1;
+  if (index < 0 && trained) {
+    throw new UserError(
+      `${name} has no column ${quote(trained)}, which held each event's ${role} in training. Its columns are ${quoted(header, 12)}.`,
+    );
+  }
   if (index < 0 && (role === "code" || (role === "time" && options.until !== undefined))) {
     throw new UserError(
       `${name} has no column ${quote(role)}. Its columns are ${quoted(header, 12)}. In a study file, name it with { events: …, ${role}: … }.`,
@@ -138,7 +152,7 @@ function recoded({ codes, dictionary }: TextSink, rows: number, recode: (level: 
 async function addTable(
   log: EventLog,
   table: Table,
-  options: EventsSource,
+  options: Options,
   missing: MissingCodes,
   owner: number | { column: string; indexOf: Map<string, number> },
 ): Promise<void> {
@@ -159,6 +173,7 @@ async function addTable(
   const [codeAt, timeAt, valueAt] = (["code", "time", "value"] as const).map((role) =>
     findColumn(reader, options, role),
   );
+  log.found ??= { code: header[codeAt], time: header[timeAt] ?? null, value: header[valueAt] ?? null };
   const codes = attach(codeAt, new TextSink(capacity, CODE_MISSING));
   const times = timeAt < 0 ? undefined : attach(timeAt, new TimeSink(capacity, KEY_MISSING, log.timeForm));
   const values = valueAt < 0 ? undefined : attach(valueAt, new NumberSink(new Float64Array(capacity), missing));
@@ -195,7 +210,7 @@ async function caseFiles(folder: string): Promise<Map<string, string>> {
 
 /** Reads the events of the cases `keys` from a long table with the id column `column`, or from a folder. */
 export async function readEventLog(
-  options: EventsSource,
+  options: Options,
   column: string,
   keys: string[],
   missing: MissingCodes,

@@ -79,20 +79,22 @@ export async function readArray(path: string, tensorName?: string): Promise<Numb
 }
 
 export function memoryArray(name: string, matrix: Matrix | number[][]): NumberGrid {
-  if (!Array.isArray(matrix)) {
-    if (matrix.data?.length === matrix.rows * matrix.cols)
-      return { ...shapeOf(name, [matrix.rows, matrix.cols]), data: matrix.data };
+  const isRows = Array.isArray(matrix);
+  if (!isRows && matrix.data?.length !== matrix.rows * matrix.cols)
     throw new UserError(`${name} needs rows × cols values in its data.`);
-  }
-  const grid = shapeOf(name, [matrix.length, matrix[0]?.length]);
-  const data = new Float64Array(grid.rows * grid.cols);
-  matrix.forEach((cells, row) => {
-    if (cells?.length !== grid.cols) throw new UserError(`${name}: row ${row + 1} is not as long as the first.`);
-    for (let col = 0; col < grid.cols; col++) {
-      const cell = cells[col] ?? Number.NaN;
+  const grid = shapeOf(name, isRows ? [matrix.length, matrix[0]?.length] : [matrix.rows, matrix.cols]);
+  const { rows, cols } = grid;
+  if (!isRows && (matrix.data instanceof Float64Array || (matrix.data as unknown) instanceof Float32Array))
+    return { ...grid, data: matrix.data };
+  const data = new Float64Array(rows * cols);
+  for (let row = 0; row < rows; row++) {
+    const [cells, start] = isRows ? [matrix[row], 0] : [matrix.data, row * cols];
+    if (isRows && cells?.length !== cols) throw new UserError(`${name}: row ${row + 1} is not as long as the first.`);
+    for (let col = 0; col < cols; col++) {
+      const cell = cells[start + col] ?? Number.NaN;
       if (typeof cell !== "number") throw new UserError(`${name}: row ${row + 1}, column ${col + 1} is not a number.`);
-      data[row * grid.cols + col] = cell;
+      data[row * cols + col] = cell;
     }
-  });
+  }
   return { ...grid, data };
 }

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { UserError } from "../../base/errors.js";
 import type { Column, NumericColumn } from "../cohort.js";
 import { floatColumns, stackColumns, textAt } from "../columns.js";
+import { selectNames } from "../patterns.js";
 import { isArrayFile, memoryArray, type NumberGrid, readArray } from "../read/arrays.js";
 import { KEY_MISSING, LARGEST } from "../read/numbers.js";
 import { openTable } from "../read/open.js";
@@ -20,6 +21,20 @@ function wantExactly(reader: ColumnReader, wanted: Wanted, { role, missing }: Vi
     `the ${role} view`,
   );
   return wanted.map(({ name, kind }) => reader.want(name, kind, missing));
+}
+
+/** A model reads the columns that it was trained on, so naming others in their place would silently do nothing. */
+function refuseOtherColumns(reader: ColumnReader, patterns: string | string[], request: ViewRequest): void {
+  const { role, shape, extra } = request;
+  const named = new Set([...selectNames(patterns, reader.table.header).names, ...extra]);
+  const passedOver = (shape?.columns ?? [])
+    .map(({ name }) => name)
+    .filter((name) => reader.has(name) && !named.has(name));
+  if (passedOver.length === 0) return;
+  throw new UserError(
+    `The ${role} view of ${reader.table.name} is given as ${quote(String(patterns))}, which leaves out ${quoted(passedOver)}. ` +
+      "Columns are matched to those of training by name, so rename any that should stand in for them.",
+  );
 }
 
 function ownColumns(columns: Array<() => Column>): PendingColumns {
@@ -74,6 +89,7 @@ async function joinedColumns(path: string, patterns: string, request: ViewReques
   const reader = new ColumnReader(await openTable(path, [id]));
   reader.require([id], "--id");
   const keys = reader.want(id, "categorical", KEY_MISSING);
+  refuseOtherColumns(reader, patterns, request);
   const wanted = shape?.columns?.filter(({ name }) => reader.has(name) || !cohort.has(name));
   const columns = wanted ? wantExactly(reader, wanted, request) : chooseColumns(reader, patterns, request);
   return async (ids) => {
@@ -118,8 +134,10 @@ async function sourceColumns(
   view: Exclude<ParsedView, { kind: "events" | "images" }>,
   request: ViewRequest,
 ): Promise<PendingColumns> {
-  if (view.kind === "columns")
+  if (view.kind === "columns") {
+    refuseOtherColumns(request.cohort, view.patterns, request);
     return ownColumns(request.shape ? [] : chooseColumns(request.cohort, view.patterns, request));
+  }
   if (view.kind === "matrix") return arrayColumns(memoryArray(`The ${request.role} array`, view.matrix), request);
   if (isArrayFile(view.path)) return arrayColumns(await readArray(view.path, view.part), request);
   return joinedColumns(view.path, view.part ?? "*", request);

@@ -28,7 +28,7 @@ export function chooseEncoder(input: CaseShape, choice: EncoderChoice = {}): Enc
   }
   const defaults = encoder.defaults([...input]);
   const given = Object.entries(choice).filter(([, value]) => value !== undefined);
-  const unknown = given.find(([name]) => !Object.hasOwn(defaults, name));
+  const unknown = given.find(([name]) => name === "input" || !Object.hasOwn(defaults, name));
   if (unknown) throw new UserError(`The ${kind} encoder has no setting "${unknown[0]}".`);
   const config = { ...defaults, ...Object.fromEntries(given) };
   for (const [name, { wanted, holds }] of Object.entries(encoder.rules(config))) {

@@ -1,3 +1,4 @@
+import type { Step } from "../../base/context.js";
 import { UserError } from "../../base/errors.js";
 import { type Matrix, zeros } from "../../linalg/matrix.js";
 
@@ -35,4 +36,39 @@ export function readMatrix(input: MatrixInput, view: string, widthIfEmpty = 0): 
   }
   for (let i = 0; i < rows; i++) for (let j = 0; j < cols; j++) checked(data[i * cols + j], i, j);
   return { rows, cols, data: data instanceof Float64Array ? data : Float64Array.from(data) };
+}
+
+/** A caller's options. A misspelt one would otherwise leave the default in force. */
+export function readOptions<Options extends object>(
+  given: Options | undefined,
+  names: Array<keyof Options>,
+): Partial<Options> {
+  const known = names.join(", ");
+  if (given === undefined) return {};
+  if (typeof given !== "object" || given === null) {
+    throw new UserError(`The options must be an object with any of ${known}, not ${String(given)}.`);
+  }
+  const unknown = Object.keys(given).find((name) => !names.includes(name as keyof Options));
+  if (unknown) throw new UserError(`Unknown option "${unknown}". The options are ${known}.`);
+  return given;
+}
+
+const APPLIERS: Record<string, string> = {
+  sccr: "applySccr",
+  removal: "applyRemoval",
+  "shared-private": "applySharedPrivate",
+};
+
+/** Refuses another method's fit, and a copy whose `array` has been through JSON. */
+export function checkFitted<Fitted extends Step>(fitted: Fitted, type: Fitted["type"], array: () => unknown): void {
+  if (fitted?.type !== type) {
+    const other = APPLIERS[fitted?.type];
+    const advice = other ? `Give this one to ${other}.` : "Await the fit, and pass on what it gives.";
+    throw new UserError(`${APPLIERS[type]} was not given a fit of its own kind. ${advice}`);
+  }
+  if (!ArrayBuffer.isView(array())) {
+    throw new UserError(
+      "This fit has lost its typed arrays, as in JSON. Keep fits with v8.serialize or structuredClone.",
+    );
+  }
 }

@@ -8,7 +8,7 @@ import { columnOf, type Matrix } from "../../linalg/matrix.js";
 import { centre } from "../../linalg/moments.js";
 import { multiplySmall } from "../../linalg/product.js";
 import type { Canonical } from "./canonical.js";
-import { type MatrixInput, readMatrix } from "./input.js";
+import { checkFitted, type MatrixInput, readMatrix } from "./input.js";
 
 /** A fitted removal. The residual of a raw row r is c − loadings · weightsᵀ · c, where c = r − mean. */
 export interface SccrOperator extends Step {
@@ -72,6 +72,7 @@ function checkWidth({ mean }: SccrOperator, columns: number): void {
 
 /** The centred residual of raw rows (rows × raw columns). It needs no expert view, and treats each row alone. */
 export function applySccr(operator: SccrOperator, raw: MatrixInput): Matrix {
+  checkFitted(operator, "sccr", () => operator.mean);
   const matrix = readMatrix(raw, "raw", operator.mean.length);
   checkWidth(operator, matrix.cols);
   const residual = centre(matrix, operator.mean);

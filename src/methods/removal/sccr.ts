@@ -1,5 +1,5 @@
 import { canonicalFromMoments } from "./canonical.js";
-import type { MatrixInput } from "./input.js";
+import { type MatrixInput, readOptions } from "./input.js";
 import { checkTau, DEFAULT_TAU, type SccrOperator, thresholdOperator } from "./operator.js";
 import { readPair } from "./paired-input.js";
 
@@ -15,7 +15,7 @@ export interface SccrOptions {
  * columns, so standardise columns that are in different units first.
  */
 export async function fitSccr(raw: MatrixInput, expert: MatrixInput, options: SccrOptions = {}): Promise<SccrOperator> {
-  const { tau = DEFAULT_TAU } = options;
+  const { tau = DEFAULT_TAU } = readOptions(options, ["tau"]);
   checkTau(tau);
   const { rawForm, expertForm, moments } = await readPair(raw, expert);
   const canonical = canonicalFromMoments(moments, rawForm.matrix.cols, {

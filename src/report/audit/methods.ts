@@ -1,4 +1,5 @@
-import type { Result, ViewSummary } from "../../evaluation/result.js";
+import type { ViewSummary } from "../../cohort/view-kind.js";
+import type { Result } from "../../evaluation/result.js";
 import { outcomeName } from "../cohort.js";
 import { count, counted, decimal, listed, percent, quoted } from "../format.js";
 import { html } from "../html.js";

@@ -139,7 +139,10 @@ export async function encodeCases(
   options: Options,
 ): Promise<Cases> {
   const [first] = imageViews(cases);
-  if (!first) return cases;
+  if (!first) {
+    if (options.imageEncoder) throw new UserError("This model reads no images, so --image-encoder does not apply.");
+    return cases;
+  }
   const representationOf = (role: string): Representation =>
     (transforms[role] as { representation: Representation }).representation;
   const { encoder, size } = representationOf(first[0]);

@@ -5,7 +5,7 @@ import { counted, quote, suggestion } from "../../cohort/wording.js";
 import type { Setting } from "../../evaluation/sweep-result.js";
 import { FUSION_NAMES } from "../../methods/fusion/index.js";
 import { checkOptions } from "../options.js";
-import { type Study, schemasOf } from "../study.js";
+import { type Study, schemaOf } from "../study.js";
 import { MOST_JOBS, type SweepSettings } from "./settings.js";
 
 export interface GridPoint extends Setting {
@@ -50,7 +50,7 @@ export function gridOf(study: Study, sweep: SweepSettings): GridPoint[] {
     const name = [`seed-${seed}`, tau && `tau-${tau}`, method].filter(Boolean).join("_");
     const changed = { ...study, seed, ...(tau && { tau }), ...(method && known.get(method)) };
     const given = Object.fromEntries(Object.entries(changed).filter(([, value]) => value !== undefined));
-    return { seed, tau, method, name, study: checkOptions(schemasOf(study).whole, given, { source: name }) };
+    return { seed, tau, method, name, study: checkOptions(schemaOf(study), given, { source: name }) };
   };
   return seeds.flatMap((seed) => methods.flatMap((method) => taus.map((tau) => pointAt(seed, { tau, method }))));
 }

@@ -64,14 +64,14 @@ test("a model on events is refused, and those that can be exported are named", (
 
 test("a frozen-mode run is refused with the way forward, and nothing is written", () => {
   const out = join(newFolder(), "model.onnx");
-  const { status, stderr } = twoview(["export", "test/fixtures/format-1/run", "--out", out]);
+  const { status, stderr } = twoview(["export", "test/fixtures/format-1/audit/run", "--out", out]);
   expect([status, existsSync(out)]).toEqual([2, false]);
   expect(stderr).toMatch(/boosted trees.*--mode end-to-end/s);
 });
 
 test("the command prints the inputs, replaces a file only by force, and never a part of the run", async () => {
   const folder = newFolder();
-  await saveRun({ ...readRun("test/fixtures/format-1/run"), model: saved }, join(folder, "run"), {});
+  await saveRun({ ...readRun("test/fixtures/format-1/audit/run"), model: saved }, join(folder, "run"), {});
   writeFileSync(join(folder, "model.onnx"), "mine");
   expect(twoview("export run --out model.onnx", folder).stderr).toMatch(/exists.*--force/);
   expect(twoview("export run --out run/result.json --force", folder).stderr).toMatch(/never overwritten/);

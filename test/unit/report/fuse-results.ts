@@ -3,7 +3,7 @@ import type { Result } from "../../../src/evaluation/result.js";
 
 /** A real result on simulated data: two training sites, the external site "West", every method and the ablations. */
 export function fuseResult(): Result {
-  return JSON.parse(readFileSync("test/fixtures/format-1-fuse/run/result.json", "utf8"));
+  return JSON.parse(readFileSync("test/fixtures/format-1/fuse/run/result.json", "utf8"));
 }
 
 /** With the sites, the columns and the label named after `name`. */

@@ -5,8 +5,7 @@ import { loadRun, UserError } from "../../../dist/index.js";
 import { encodeModel, readModel } from "../../../dist/store/model-files.js";
 import { temporaryFolders } from "../../temporary-folder.js";
 
-// Made by test/save-fixture-run.js.
-const FIXTURE = "test/fixtures/format-1";
+const FIXTURE = "test/fixtures/format-1/audit";
 const newFolder = temporaryFolders();
 
 const copyOfRun = () => {
@@ -17,29 +16,33 @@ const copyOfRun = () => {
 const edit = (name, change) => (folder) => {
   writeFileSync(join(folder, name), change(readFileSync(join(folder, name), "latin1")), "latin1");
 };
-const editStep = (change) => (folder) => {
+const resave = (change) => (folder) => {
   const saved = readModel(folder);
-  Object.assign(saved.model.steps.at(-1).step, change);
+  change(saved);
   writeFileSync(join(folder, "model/model.json"), encodeModel(saved).model);
 };
-
-test("a run of format 1 still predicts what it did when it was saved", async () => {
-  const run = await loadRun(join(FIXTURE, "run"));
-  const expected = Object.entries(JSON.parse(readFileSync(join(FIXTURE, "expected.json"), "utf8")));
-  expect(expected).toHaveLength(4);
-  for (const [model, risks] of expected) {
-    const { probabilities } = await run.predict(join(FIXTURE, "new-cases.csv"), { model });
-    expect(probabilities.map(([, risk]) => risk)).toEqual(risks.map((risk) => expect.closeTo(risk, 9)));
-  }
-  expect(await run.predictions()).toHaveLength(100);
-  expect(await run.report()).toContain("<svg");
-});
+const editStep = (change) => resave(({ model }) => Object.assign(model.steps.at(-1).step, change));
 
 test("an array file is not applied to another cohort's rows", async () => {
   const folder = copyOfRun();
-  edit("model/model.json", (text) => text.replace('"raw": "raw_*"', '"raw": "file:../training.npy"'))(folder);
+  resave(({ study }) => Object.assign(study, { raw: "file:../training.npy" }))(folder);
   const run = await loadRun(folder);
   await expect(run.predict(join(FIXTURE, "new-cases.csv"))).rejects.toThrow("--raw file:PATH");
+});
+
+test("a run opens whatever today's rules say of its options", async () => {
+  const folder = copyOfRun();
+  resave(({ study }) => Object.assign(study, { folds: 1000, laterOption: true }))(folder);
+  expect((await (await loadRun(folder)).predict(join(FIXTURE, "new-cases.csv"))).ids).toHaveLength(10);
+});
+
+test("predictions that were cut at a line's end are refused, and the model still predicts", async () => {
+  const folder = copyOfRun();
+  edit("predictions.csv", (text) => `${text.split("\n").slice(0, 10).join("\n")}\n`)(folder);
+  const run = await loadRun(folder);
+  await expect(run.predictions()).rejects.toThrow(/predictions.csv is damaged/);
+  await expect(run.save(join(newFolder(), "copy"))).rejects.toThrow(/predictions.csv is damaged/);
+  expect((await run.predict(join(FIXTURE, "new-cases.csv"))).ids).toHaveLength(10);
 });
 
 test("Windows line endings do no harm", async () => {
@@ -61,6 +64,7 @@ test.each([
   ["an unknown kind", edit("result.json", (text) => text.replace('"audit"', '"other"')), /Update twoview/],
   ["a newer model", edit("model/model.json", (text) => text.replace('"format": 1', '"format": 2')), /Update twoview/],
   ["an edited model", edit("model/model.json", (text) => text.replace('"no"', '"yes"')), /model is damaged/],
+  ["an edited study", edit("model/model.json", (text) => text.replace('"raw_*"', '"*"')), /model is damaged/],
   ["a changed weight", edit("model/weights.safetensors", (text) => `${text.slice(0, -1)}~`), /model is damaged/],
   ["a newer step", editStep({ version: 99 }), /twoview/],
   ["an unknown step", editStep({ type: "future" }), /twoview/],

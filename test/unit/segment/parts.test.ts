@@ -15,7 +15,7 @@ import { chooseUnet, enlarge, segmentationLoss, unet } from "../../../src/segmen
 import { chooseNetwork, planFolds, trainSegmenter } from "../../../src/segment/workflow.js";
 import { discPicture, SIDE } from "../../disc-pictures.js";
 
-const FIXTURE = "test/fixtures/format-1-segment";
+const FIXTURE = "test/fixtures/format-1/segment";
 
 async function evaluate(network, rows, inputs, weights = {}) {
   const { out } = await nn.predictor(network, ["out"])(weights, { rows: range(rows), chunk: rows, fill: () => inputs });

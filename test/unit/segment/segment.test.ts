@@ -12,7 +12,7 @@ import { discPicture, SIDE } from "../../disc-pictures.js";
 import { cohortFile, dicom, nifti, picture, png, voxels } from "../cohort/images-support.js";
 import { fill } from "../cohort/support.js";
 
-const FIXTURE = resolve("test/fixtures/format-1-segment");
+const FIXTURE = resolve("test/fixtures/format-1/segment");
 const [ROWS, MASKED, HEALTHY] = [30, 26, 25];
 const TRAINING = { image: "image", mask: "mask", id: "id", patient: "patient", imageSize: SIDE, folds: 2, workers: 1 };
 const square = (values) => png([SIDE, SIDE], (x, y) => values[y * SIDE + x]);

@@ -3,7 +3,7 @@ import { range } from "../../../base/arrays.js";
 import { UserError } from "../../../base/errors.js";
 import { deriveSeed, Random } from "../../../base/random.js";
 import { type RowSource, tensorRows } from "../../encoders/row-source.js";
-import { type MatrixInput, readMatrix } from "../input.js";
+import { checkFitted, type MatrixInput, readMatrix, readOptions } from "../input.js";
 import { checkCount } from "../rivals/rival.js";
 import { privateCodes, type SharedPrivateCodes, trainSharedPrivate } from "./fit.js";
 import type { PrivateConfig, SharedPrivateModel } from "./model.js";
@@ -28,8 +28,9 @@ function rowsOf(input: MatrixInput, view: string, widthIfEmpty?: number): RowSou
 async function fit(
   method: PrivateConfig["method"],
   views: { raw: MatrixInput; expert: MatrixInput; labels?: ArrayLike<number> },
-  { width = 8, epochs, seed = 1, signal }: SharedPrivateOptions = {},
+  options?: SharedPrivateOptions,
 ): Promise<SharedPrivateModel> {
+  const { width = 8, epochs, seed = 1, signal } = readOptions(options, ["width", "epochs", "seed", "signal"]);
   const [raw, expert] = [rowsOf(views.raw, "raw"), rowsOf(views.expert, "expert")];
   const { rows } = raw;
   if (expert.rows !== rows || rows < LEAST_ROWS) {
@@ -77,6 +78,7 @@ export function fitDsn(
 
 /** The shared and the private code of raw rows. It needs no expert view. */
 export async function applySharedPrivate(model: SharedPrivateModel, raw: MatrixInput): Promise<SharedPrivateCodes> {
+  checkFitted(model, "shared-private", () => Object.values(model.weights)[0]);
   const [width] = model.config.encoders.raw.input;
   const source = rowsOf(raw, "raw", width);
   if (source.shape[0] === width) return privateCodes(model, source);

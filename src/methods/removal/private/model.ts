@@ -13,7 +13,9 @@ export interface PrivateConfig {
 export interface SharedPrivateModel extends Step {
   type: "shared-private";
   version: 1;
+  /** @internal */
   config: PrivateConfig;
+  /** @internal */
   weights: nn.Weights;
 }
 

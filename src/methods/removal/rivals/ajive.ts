@@ -13,6 +13,8 @@ export interface AjiveOptions {
   signalRanks?: [number, number];
   /** In place of the rank that the two bounds select. */
   jointRank?: number;
+  /** Of the resampled bounds. The default is 1. */
+  seed?: number;
 }
 
 /** At full ranks the Wedin bound is 2, which an exactly shared direction reaches only up to round-off. */

@@ -1,6 +1,6 @@
 // The rivals as the library offers them: on two views of the same cases, one case a row.
 import { covarianceOf } from "../../../linalg/moments.js";
-import type { MatrixInput } from "../input.js";
+import { type MatrixInput, readOptions } from "../input.js";
 import { readPair } from "../paired-input.js";
 import { type AjiveOptions, ajive } from "./ajive.js";
 import { centring } from "./centring.js";
@@ -63,21 +63,25 @@ export function fitRegularisedLeace(raw: MatrixInput, expert: MatrixInput): Fitt
 }
 
 /** SCCR with a number of directions in place of τ. */
-export function fitTopCca(raw: MatrixInput, expert: MatrixInput, options: TopCcaOptions): Fitted {
+export async function fitTopCca(raw: MatrixInput, expert: MatrixInput, options: TopCcaOptions): Fitted {
+  readOptions(options, ["rank"]);
   return fitRival(topCca, raw, expert, options);
 }
 
 /** Decomposition-based CCA: the raw view's distinctive part. New cases need both views. */
-export function fitDcca(raw: MatrixInput, expert: MatrixInput, options?: DccaOptions): Fitted {
+export async function fitDcca(raw: MatrixInput, expert: MatrixInput, options?: DccaOptions): Fitted {
+  readOptions(options, ["rank"]);
   return fitRival(dcca, raw, expert, options);
 }
 
 /** JIVE: the raw view's individual part. Check `converged`. New cases need both views. */
-export function fitJive(raw: MatrixInput, expert: MatrixInput, options: JiveOptions & { seed?: number }): Fitted {
+export async function fitJive(raw: MatrixInput, expert: MatrixInput, options: JiveOptions): Fitted {
+  readOptions(options, ["jointRank", "individualRanks", "maxIterations", "seed"]);
   return fitRival(jive, raw, expert, options);
 }
 
 /** Angle-based JIVE, which selects its joint rank: the raw view's individual part. New cases need both views. */
-export function fitAjive(raw: MatrixInput, expert: MatrixInput, options?: AjiveOptions & { seed?: number }): Fitted {
+export async function fitAjive(raw: MatrixInput, expert: MatrixInput, options?: AjiveOptions): Fitted {
+  readOptions(options, ["signalRanks", "jointRank", "seed"]);
   return fitRival(ajive, raw, expert, options);
 }

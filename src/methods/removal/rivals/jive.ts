@@ -14,6 +14,8 @@ export interface JiveOptions {
   individualRanks?: [number, number];
   /** The default is 2,000. */
   maxIterations?: number;
+  /** Of the starting point. The default is 1. */
+  seed?: number;
 }
 
 export const JIVE_ITERATIONS = 2000;

@@ -7,7 +7,7 @@ import type { Features } from "../../../linalg/features.js";
 import type { Matrix } from "../../../linalg/matrix.js";
 import { centre } from "../../../linalg/moments.js";
 import { multiply, multiplySmall } from "../../../linalg/product.js";
-import { type MatrixInput, readMatrix } from "../input.js";
+import { checkFitted, type MatrixInput, readMatrix } from "../input.js";
 import type { LinearRemoval } from "./rival.js";
 
 /** A fitted rival of SCCR, for `applyRemoval`. */
@@ -43,6 +43,7 @@ function addTo(total: Matrix, other: Matrix): void {
  * need the same cases' expert view.
  */
 export function applyRemoval(operator: RemovalOperator, raw: MatrixInput, expert?: MatrixInput): Matrix {
+  checkFitted(operator, "removal", () => operator.mean);
   const { expertWeights, kept } = operator;
   if (!operator.converged) throw new UserError("This fit did not converge. Raise maxIterations, or change its ranks.");
   const centred = centredInput(raw, operator.mean, "raw");

@@ -1,0 +1,32 @@
+// The first promise: a program written against a release keeps working in every later one.
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createProgram } from "../../../src/cli/program.js";
+
+const released = JSON.parse(readFileSync("test/fixtures/surface.json", "utf8"));
+
+test("every released export is still there", () => {
+  const present = readFileSync("dist/index.d.ts", "utf8").match(/\w+(?=[^{}]*\})/g);
+  expect(released.exports.filter((name) => !present.includes(name))).toEqual([]);
+});
+
+test.each(Object.entries(released.flags))("twoview %s takes every released flag", (name, flags) => {
+  const { options } = createProgram().commands.find((command) => command.name() === name);
+  expect(options.map(({ long }) => long)).toEqual(expect.arrayContaining(flags));
+});
+
+test("every released warning code is still in the source", () => {
+  const source = readdirSync("src", { recursive: true })
+    .filter((name) => name.endsWith(".ts") && !name.startsWith("report"))
+    .map((name) => readFileSync(join("src", name), "utf8"))
+    .join();
+  expect(released.warnings.filter((code) => !source.includes(`"${code}"`))).toEqual([]);
+});
+
+test("a program written against the first release compiles", () => {
+  const flags = ["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext", "--target", "es2023"];
+  const compiler = ["node_modules/typescript/bin/tsc", ...flags, "test/fixtures/program-0.1.mts"];
+  expect(spawnSync(process.execPath, compiler, { encoding: "utf8" })).toMatchObject({ status: 0, stdout: "" });
+});
