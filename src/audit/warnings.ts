@@ -1,11 +1,8 @@
 import { pick } from "../base/arrays.js";
 import type { Warning } from "../base/errors.js";
 import type { Cohort } from "../cohort/cohort.js";
-import { featureInfo, fitView, viewWarnings } from "../cohort/transform.js";
+import { featureInfo, fitView } from "../cohort/transform.js";
 import { quote } from "../cohort/wording.js";
-import { externalRows } from "../evaluation/held-out.js";
-import type { SavedModel } from "../evaluation/outcome.js";
-import { viewTransforms } from "../evaluation/pipeline.js";
 import type { OperatorSummary, Result } from "../evaluation/result.js";
 
 function chanceWarning({ tau, chanceLevel, reduced }: OperatorSummary): Warning[] {
@@ -51,7 +48,7 @@ function shortcutWarnings({ explanation }: Result): Warning[] {
 }
 
 /** The cohort's warnings, and those that only fitting reveals. */
-export function auditWarnings(cohort: Cohort, model: SavedModel, result: Result): Warning[] {
+export function auditWarnings(cohort: Cohort, result: Result): Warning[] {
   const { evaluations, operator, verdict } = result;
   const warnings = [
     ...cohort.warnings,
@@ -59,10 +56,6 @@ export function auditWarnings(cohort: Cohort, model: SavedModel, result: Result)
     ...wideExpertWarning(cohort, verdict?.answer),
     ...(operator ? chanceWarning(operator) : []),
   ];
-  const unseenRows = externalRows(cohort);
-  for (const [role, transform] of Object.entries(viewTransforms(model, "expert+raw"))) {
-    if (unseenRows.length > 0) warnings.push(...viewWarnings(transform, cohort.views[role], unseenRows));
-  }
   const [{ models, score }] = evaluations;
   if (score?.auroc && score.auroc.high < 0.5) {
     const message =

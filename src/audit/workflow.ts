@@ -162,6 +162,6 @@ export async function runAudit(cohort: Cohort, settings: AuditSettings, executor
     ),
     warnings: [],
   };
-  result.warnings = [...auditWarnings(cohort, model, result), ...(final.warnings ?? [])];
+  result.warnings = [...auditWarnings(cohort, result), ...(final.warnings ?? [])];
   return { result, heldOut: [internal, ...external, ...leftOut], model };
 }

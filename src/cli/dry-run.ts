@@ -1,3 +1,4 @@
+import type { EventsSummary } from "../cohort/view-kind.js";
 import { counted, listed, quote, quoted } from "../cohort/wording.js";
 import type { DryRun } from "../run/dry-run.js";
 import { plainTable } from "./terminal.js";
@@ -38,7 +39,17 @@ function splitsOf({ splits: { kind, parts } }: DryRun): string {
   return kind === "given" ? sizes : `${parts.length} folds, each of about ${sizes}`;
 }
 
-function describeView({ role, source, columns, features, images }: DryRun["views"][number], rows: number): string {
+function describeEvents({ codes, panel, time, value, until }: EventsSummary): string {
+  const from = (what: string, column: string | null): string =>
+    column === null ? `no ${what}` : `${what} from ${quote(column)}`;
+  const cutoff = until === null ? "no cut-off" : `until ${quote(String(until))}`;
+  return `  ${panel} of ${counted(codes, "code")}; ${from("values", value)}; ${from("times", time)}; ${cutoff}\n`;
+}
+
+function describeView(
+  { role, source, columns, features, images, events }: DryRun["views"][number],
+  rows: number,
+): string {
   if (images) {
     const joined = columns.length ? `\n  joined by ${quoted(columns.map(({ name }) => name))}` : "";
     return `The ${role} view, ${quote(source)}:\n  ${images.replaceAll("; ", "\n  ")}${joined}`;
@@ -54,6 +65,7 @@ function describeView({ role, source, columns, features, images }: DryRun["views
   const more = columns.length - lines.length;
   return (
     `The ${role} view, ${quote(source)}: ${counted(columns.length, "column")}, ${counted(features, "feature")}\n` +
+    (events ? describeEvents(events) : "") +
     plainTable([["Column", "Read as", "Missing", "Features", "Values"], ...lines]) +
     (more > 0 ? `\n  and ${counted(more, "more column")}; --json lists them all` : "")
   );

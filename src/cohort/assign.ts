@@ -2,6 +2,7 @@ import { UserError, type Warning } from "../base/errors.js";
 import type { CategoricalColumn } from "./cohort.js";
 import { textAt } from "./columns.js";
 import type { Part } from "./parts.js";
+import { caseTwins } from "./table/oddities.js";
 import { counted, quote, quoted } from "./wording.js";
 
 /** Rows of one file that are used alike. */
@@ -71,8 +72,34 @@ function withoutPatients(group: Group, known: Set<string | null>, warnings: Warn
   return { ...group, rows };
 }
 
+/** Rows of a held-out site must not train under another spelling, or under none. */
+function siteWarnings({ site, labelled }: Part, externalSites: string[]): Warning[] {
+  if (!site) return [];
+  for (const name of externalSites) {
+    const twin = site.levels.find(
+      (level) => !externalSites.includes(level) && level.toLowerCase() === name.toLowerCase(),
+    );
+    if (twin !== undefined) {
+      throw new UserError(
+        `${quote(site.name)} has both ${quote(name)} and ${quote(twin)}, and rows of ${quote(twin)} would be trained on. Spell each site in one way.`,
+      );
+    }
+  }
+  const warnings: Warning[] = [];
+  const twins = caseTwins(site.levels);
+  if (twins)
+    warnings.push({ code: "similar-categories", message: `Sites that differ only in case are kept apart: ${twins}.` });
+  const blank = labelled.filter((row) => site.codes[row] < 0).length;
+  if (blank > 0) {
+    const message = `Without a value in ${quote(site.name)}, and so never held out with a site: ${counted(blank, "row")}.`;
+    warnings.push({ code: "missing-site", message });
+  }
+  return warnings;
+}
+
 /** Sorts the labelled rows into training, test and external groups, in that order, with no patient on both sides. */
 export function assignRows([main, ...files]: Part[], externalSites: string[], warnings: Warning[]): Group[] {
+  warnings.push(...siteWarnings(main, externalSites));
   const siteOf = (row: number): string => (main.site && textAt(main.site, row)) ?? "";
   const development = main.labelled.filter((row) => !externalSites.includes(siteOf(row)));
   if (!development.length) throw new UserError("Every site is external, so no rows are left to train on.");

@@ -21,7 +21,8 @@ function sizeWarnings(cohort: Cohort, rows: Int32Array): Warning[] {
   const fewest = Math.min(...counts);
   if (fewest < FEWEST_PER_CLASS) {
     throw new UserError(
-      `The cohort is too small to cross-validate: it has ${size}. Each class of ${quote(cohort.label)} needs at least ${FEWEST_PER_CLASS} patients.`,
+      `The cohort is too small to cross-validate: it has ${size}. Each class of ${quote(cohort.label)} needs at least ${FEWEST_PER_CLASS} patients.` +
+        (counts.length > 2 ? " Merge a rare class with another, or remove its rows, such as a row of totals." : ""),
     );
   }
   if (fewest >= SMALL_CLASS) return [];
@@ -43,6 +44,10 @@ function viewFindings(cohort: Cohort, role: string, rows: Int32Array): Warning[]
   }
   const warnings = kindOf(view).oddities(transform, view, rows, role);
   if (view.kind === "images") warnings.push(...repeatedImages(cohort, role, view));
+  for (const { name, rows: unseen } of cohort.external) {
+    const drifts = kindOf(view).warnings(transform, view, unseen);
+    warnings.push(...drifts.map((drift) => ({ ...drift, message: `At ${quote(name)}: ${drift.message}` })));
+  }
   const columns = kindOf(view).columns(transform, view);
   const leaks = findLeaks(columns, cohort.labels, cohort.classes.length, rows).map(({ name }) => name);
   if (!leaks.length) return warnings;
@@ -52,7 +57,7 @@ function viewFindings(cohort: Cohort, role: string, rows: Int32Array): Warning[]
   return [{ code: "label-leak", message }, ...warnings];
 }
 
-/** Refuses a cohort that cannot give an answer, and warns of what may spoil one. Only training rows are looked at. */
+/** Refuses a cohort that cannot give an answer, and warns of what may spoil one. Only training rows' labels are looked at. */
 export function checkCohort(cohort: Cohort): Warning[] {
   const rows = trainingRows(cohort);
   return [

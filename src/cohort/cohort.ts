@@ -1,5 +1,6 @@
 import type { Warning } from "../base/errors.js";
 import type { Pixels } from "../linalg/features.js";
+import type { TimeForm } from "./events/times.js";
 import type { Representation } from "./images/representation.js";
 import type { ImageSet } from "./images/view.js";
 import type { EventsSource } from "./spec.js";
@@ -31,8 +32,13 @@ export interface TableView {
 export type EventColumns = Record<"code" | "time" | "value", string | null>;
 
 export interface EventsReading extends Omit<EventsSource, "events"> {
-  /** The columns that the training events were read from, whether they were named or guessed. */
-  found?: EventColumns;
+  /** How the training events were found to be laid out, which new cases must match. */
+  trained?: {
+    columns: EventColumns;
+    timeForm?: TimeForm;
+    /** Whether the cohort had the column `id` too, and was joined on it. */
+    sharesId: boolean;
+  };
 }
 
 /**

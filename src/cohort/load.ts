@@ -11,6 +11,7 @@ import { encodeLabels } from "./labels.js";
 import { type Part, readParts } from "./parts.js";
 import type { AsideSpec, CohortSpec } from "./spec.js";
 import { kindOf } from "./transform.js";
+import { joinTwins } from "./twins.js";
 import type { Rows } from "./view-kind.js";
 import { counted } from "./wording.js";
 
@@ -91,7 +92,9 @@ export async function loadCohort(spec: CohortSpec & AsideSpec, controls: Control
   };
   const named = Object.keys(ASIDE_FLAGS).some((key) => spec[key as keyof AsideSpec] !== undefined);
   const others = [...apart, ...stackColumns(each((part) => part.others)).map(single)];
+  const twins = joinTwins(whole);
+  whole.patients = twins.patients;
   const cohort = named ? setAside(whole, spec, others, main.header) : whole;
-  warnings.push(...checkCohort(cohort));
+  warnings.push(...twins.warnings, ...checkCohort(cohort));
   return cohort;
 }

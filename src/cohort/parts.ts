@@ -75,8 +75,10 @@ async function readPart(
   const site = main && !reader.has(spec.site ?? "") ? undefined : key(spec.site, "--site");
   const split = main ? undefined : key(spec.split, "--split");
   const environment = main ? undefined : key(spec.environment, "--environment");
-  if (spec.environment !== undefined && tidy(spec.environment) === tidy(spec.label))
-    throw new UserError(`--environment cannot be ${quote(spec.label)}, which is the label.`);
+  const clash = (["environment", "site", "split", "patient", "id"] as const).find(
+    (role) => spec[role] !== undefined && tidy(spec[role]) === tidy(spec.label),
+  );
+  if (clash) throw new UserError(`--${clash} cannot be ${quote(spec.label)}, which is the label.`);
   const roles = {
     "the environment": spec.environment,
     "the split": spec.split,

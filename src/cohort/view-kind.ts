@@ -12,14 +12,25 @@ export interface FeatureInfo {
   kind: "value" | "missing" | "level";
 }
 
+export interface EventsSummary {
+  /** The codes that any case has up to its cut-off, and how many of them become features. */
+  codes: number;
+  panel: number;
+  /** The columns that were read. */
+  time: string | null;
+  value: string | null;
+  until: string | number | null;
+}
+
 export interface ViewSummary {
   /** The view as the user wrote it. */
   source: string;
-  /** How many columns of each kind the view has. Event codes count as numeric. */
+  /** How many columns of each kind the view has. The codes of a panel count as numeric. */
   numeric: number;
   categorical: number;
   /** The share of empty cells, or of cases without events. */
   missingShare: number;
+  events?: EventsSummary;
   /** How a view of images is read, in words. */
   images?: string;
   /** Of a view of images: the encoder that the result is relative to. */

@@ -52,8 +52,8 @@ export interface Selection {
   rule: "across-sites" | "within-site";
   /** The methods whose probabilities `selected` averages. */
   members: string[];
-  /** The better source alone, by the same rule. */
-  bestSingle: Side;
+  /** The best of the methods that read one source, by the same rule. */
+  bestSingle: string;
   /** The sites or environments that were left out in turn. */
   sites: string[];
   /** Best first. */

@@ -58,9 +58,11 @@ export function makeScorer(predictions: Predictions, labels: Int32Array, cluster
   const losses = areProbabilities ? sumByPatient(clusters, rowLogLosses(scores, labels)) : null;
   const squaredErrors = areProbabilities ? sumByPatient(clusters, rowBrierScores(scores, labels)) : null;
   const above = new Int32Array(labels.length + 1);
+  let worstClass: number | undefined;
 
   const measure: Scorer["measure"] = (weights) => {
-    const sums = { auroc: 0, auprc: 0, intercept: 0, slope: 0, sensitivity: 0, specificity: 0, f1: 0, correct: 0 };
+    const sums = { auroc: 0, auprc: 0, slope: 0, sensitivity: 0, specificity: 0, f1: 0, correct: 0 };
+    const intercepts: number[] = [];
     for (const { ranking, calibrate, hits, falseAlarms } of classes) {
       accumulateWeights(ranking, weights, above);
       const ranked = discriminate(ranking, above);
@@ -69,13 +71,15 @@ export function makeScorer(predictions: Predictions, labels: Int32Array, cluster
       const wrong = calls ? weightOf(falseAlarms, weights) : Number.NaN;
       sums.auroc += ranked.auroc;
       sums.auprc += ranked.averagePrecision;
-      sums.intercept += calibration?.intercept ?? Number.NaN;
+      intercepts.push(calibration?.intercept ?? Number.NaN);
       sums.slope += calibration?.slope ?? Number.NaN;
       sums.sensitivity += found / ranked.events;
       sums.specificity += (ranked.others - wrong) / ranked.others;
       sums.f1 += ranked.events > 0 ? (2 * found) / (found + wrong + ranked.events) : Number.NaN;
       sums.correct += binary ? found + ranked.others - wrong : found;
     }
+    // Where one class's risks are too high, another's are too low, so a mean of intercepts would look ideal.
+    worstClass ??= intercepts.map(Math.abs).indexOf(Math.max(...intercepts.map(Math.abs)));
     const rows = above[labels.length];
     const { length } = classes;
     return {
@@ -83,7 +87,7 @@ export function makeScorer(predictions: Predictions, labels: Int32Array, cluster
       auprc: sums.auprc / length,
       logLoss: losses ? weightedTotal(weights, losses) / rows : Number.NaN,
       brier: squaredErrors ? weightedTotal(weights, squaredErrors) / rows : Number.NaN,
-      calibrationIntercept: sums.intercept / length,
+      calibrationIntercept: intercepts[worstClass] ?? Number.NaN,
       calibrationSlope: sums.slope / length,
       accuracy: sums.correct / rows,
       balancedAccuracy: binary ? (sums.sensitivity + sums.specificity) / 2 : sums.sensitivity / length,

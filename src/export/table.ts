@@ -12,6 +12,14 @@ interface Block {
 
 const TO_FLOAT = { to: ELEMENT_TYPES.float32 };
 
+/** A graph compares texts, so a missing number is listed as pandas and spreadsheets write it. */
+function spellings({ texts, numbers }: MissingCodes): string[] {
+  const padded = numbers.flatMap((code) =>
+    [1, 2, 3, 4].map((digits) => code.toFixed(digits)).filter((text) => +text === code),
+  );
+  return [...texts, ...numbers.map(String), ...padded];
+}
+
 function absentNumbers(onnx: Builder, input: string, missing: MissingCodes): string {
   // Only NaN differs from itself, and older runtimes have no IsNaN for float64.
   let absent = onnx.node("Not", [onnx.node("Equal", [input, input])]);
@@ -22,7 +30,7 @@ function absentNumbers(onnx: Builder, input: string, missing: MissingCodes): str
 
 /** Boolean, rows × 1: whether a case has any cell of a view that `exportTable` has added. */
 export function exportPresence(onnx: Builder, role: string, missing: MissingCodes): string {
-  const gaps = new Map([...missing.texts, ...missing.numbers.map(String)].map((text) => [text, 0]));
+  const gaps = new Map(spellings(missing).map((text) => [text, 0]));
   const filled = onnx.described
     .filter(({ name }) => name.startsWith(`${role}_`))
     .map(({ name, type }) =>
@@ -70,7 +78,7 @@ function categoricalBlock(
     numberOf((feature) => feature.kind === "level" && feature.level === level);
   const codes = new Map(common.map((level) => [level, ofLevel(level)]));
   const ofMissing = numberOf(({ kind }) => kind === "missing");
-  for (const text of [...missing.texts, ...missing.numbers.map(String)]) codes.set(text, ofMissing);
+  for (const text of spellings(missing)) codes.set(text, ofMissing);
   const numbers = onnx.integers(features.map((_, index) => index + 1));
   const hits = onnx.node("Equal", [onnx.lookUp(cells, codes, ofLevel(null)), numbers]);
   return { value: onnx.node("Cast", [hits], TO_FLOAT), features };

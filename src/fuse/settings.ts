@@ -37,7 +37,17 @@ export interface Variant {
   settings?: Settings;
 }
 
-const ALWAYS: FusionName[] = ["first", "second", "logistic", "concat", "late", "acc-crl", "anchored"];
+const ALWAYS: FusionName[] = [
+  "first",
+  "second",
+  "logistic-first",
+  "logistic-second",
+  "logistic",
+  "concat",
+  "late",
+  "acc-crl",
+  "anchored",
+];
 
 /** The methods that are fitted, scored and chosen from. Throws if any method's settings are wrong. */
 export function candidatesOf({ compare = [], methods = {} }: FuseSettings, hasEnvironments: boolean): Variant[] {

@@ -1,10 +1,11 @@
-import { range } from "../base/arrays.js";
+import { pick, range, sum, tally } from "../base/arrays.js";
 import type { Warning } from "../base/errors.js";
 import type { Cases, Cohort } from "../cohort/cohort.js";
-import { presentIn, type ViewTransform, viewWarnings } from "../cohort/transform.js";
+import { trainingRows } from "../cohort/splits.js";
+import { presentIn } from "../cohort/transform.js";
 import { counted, quote } from "../cohort/wording.js";
 import type { FusionSummary } from "../evaluation/fusion-result.js";
-import { externalRows } from "../evaluation/held-out.js";
+import { SIDES } from "../methods/fusion/method.js";
 import { bySide } from "./training.js";
 import { unitOf } from "./units.js";
 
@@ -29,14 +30,43 @@ export function lackingWarnings({ first, second, both }: FusionSummary["lacking"
   return [{ code: "missing-source", message: `${sentences.join(" ")} The column missing_source marks them.` }];
 }
 
+/** A gap in a class's share is named from this size, or half the share, and this many standard errors. */
+const TELLING = { gap: 0.1, errors: 3.3 };
+
+/** A test that is ordered only for the ill predicts illness by being there, whatever it shows. */
+function absenceWarnings(cohort: Cohort): Warning[] {
+  const rows = trainingRows(cohort);
+  return SIDES.flatMap((side) => {
+    const present = presentIn(cohort.views[side], rows);
+    const groups = [1, 0].map((has) => rows.filter((_, i) => present[i] === has));
+    const overall = prevalences(cohort, rows);
+    const [having, lacking] = groups.map((group) => prevalences(cohort, group));
+    const scarcity = sum(groups.map((group) => 1 / new Set(pick(cohort.patients, group)).size));
+    const telling = overall.findLastIndex((share, k) => {
+      const gap = Math.abs(having[k] - lacking[k]);
+      const isLarge = gap > TELLING.gap || gap > share / 2;
+      return isLarge && gap > TELLING.errors * Math.sqrt(share * (1 - share) * scarcity);
+    });
+    if (telling < 0) return [];
+    const [withIt, without] = [having, lacking].map((shares) => `${Math.round(100 * shares[telling])}%`);
+    const message =
+      `Having the ${side} source predicts the outcome: ${withIt} of the training rows with it are ${quote(cohort.classes[telling])}, and ` +
+      `${without} of those without. Scores then credit the source with that, which may not hold elsewhere. Repeat the run on the cases that have both.`;
+    return [{ code: "informative-absence", message }];
+  });
+}
+
+function prevalences({ labels, classes }: Cohort, rows: Int32Array): number[] {
+  return tally(pick(labels, rows), classes.length).map((count) => count / rows.length);
+}
+
 /** What only fitting reveals. `severalSites` is whether the training rows have more than one environment. */
 export function fuseWarnings(
   cohort: Cohort,
-  transforms: Record<string, ViewTransform>,
   { selection, environment, lacking }: FusionSummary,
   severalSites: boolean,
 ): Warning[] {
-  const warnings = lackingWarnings(lacking);
+  const warnings = [...absenceWarnings(cohort), ...lackingWarnings(lacking)];
   const suspect = selection.stability?.suspect;
   if (suspect) {
     const message = `The ${suspect} source predicts unequally at the training sites, as a shortcut does. Models that rely on it may fail elsewhere, however well they score here.`;
@@ -50,10 +80,6 @@ export function fuseWarnings(
     const message =
       "Some patients have rows with different labels, so metrics are per row only. Intervals still resample patients.";
     warnings.push({ code: "mixed-labels", message });
-  }
-  const unseen = externalRows(cohort);
-  for (const [role, transform] of Object.entries(transforms)) {
-    if (unseen.length > 0) warnings.push(...viewWarnings(transform, cohort.views[role], unseen));
   }
   return warnings;
 }

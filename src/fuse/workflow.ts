@@ -162,11 +162,7 @@ export async function runFuse(cohort: Cohort, settings: FuseSettings, executor: 
     sites: scored.filter(({ kind }) => kind === "within"),
     bootstraps: settings.bootstraps,
     fusion,
-    warnings: [
-      ...fuseWarnings(cohort, transforms, fusion, hasSeveralSites(cohort)),
-      ...cohort.warnings,
-      ...fitWarnings,
-    ],
+    warnings: [...fuseWarnings(cohort, fusion, hasSeveralSites(cohort)), ...cohort.warnings, ...fitWarnings],
   };
   const heldOut = parts
     .filter(({ kind }) => kind !== "within")

@@ -15,11 +15,15 @@ const MAXIMUM_PAGES = 65536;
 let instance: { memory: WebAssembly.Memory; exports: WebAssembly.Exports } | undefined;
 let top = PAGE;
 
+/** One of the modules that `kernels/` is compiled to. */
+export function compileKernels(name: "kernels" | "adam"): WebAssembly.Module {
+  return new WebAssembly.Module(readFileSync(new URL(`../../dist/${name}.wasm`, import.meta.url)));
+}
+
 function instantiate(): NonNullable<typeof instance> {
   // Shared memory, though no other thread sees it, because it grows without detaching the arrays made so far.
   const memory = new WebAssembly.Memory({ initial: 1, maximum: MAXIMUM_PAGES, shared: true });
-  const module = new WebAssembly.Module(readFileSync(new URL("../../dist/kernels.wasm", import.meta.url)));
-  return { memory, exports: new WebAssembly.Instance(module, { env: { memory } }).exports };
+  return { memory, exports: new WebAssembly.Instance(compileKernels("kernels"), { env: { memory } }).exports };
 }
 
 /**

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { compileKernels } from "../linalg/scratch.js";
 import type { Value } from "./graph.js";
 import { add, div, minimum, mul, sum } from "./operations/arithmetic.js";
 import { sqrt, square } from "./operations/functions.js";
@@ -52,7 +52,7 @@ export class AdamW {
   ) {
     const padded = Math.ceil(weights.length / 4) * 4;
     const memory = new WebAssembly.Memory({ initial: Math.ceil((16 * padded) / PAGE) });
-    compiled ??= new WebAssembly.Module(readFileSync(new URL("../../dist/adam.wasm", import.meta.url)));
+    compiled ??= compileKernels("adam");
     this.kernel = new WebAssembly.Instance(compiled, { env: { memory } }).exports.update as Kernel;
     this.state = new Float32Array(memory.buffer, 0, 3 * padded);
     this.gradient = new Float32Array(memory.buffer, this.state.byteLength, padded);

@@ -145,7 +145,7 @@ function trainingView(role: string, study: RecordedStudy, cohort: TableSource, w
   if (!path || (typeof cohort === "string" && typeof study.cohort === "string" && isSameFile(cohort, study.cohort))) {
     return view;
   }
-  const advice = `Name the new cases' own file with --${role} file:PATH.`;
+  const advice = `Name the new cases' own file with --${role} ${parseView(view).kind}:PATH.`;
   if (parseView(view).kind === "file" && ARRAY_FILE.test(path)) {
     throw new UserError(`The ${role} view came from ${path}, whose rows follow the training cohort's. ${advice}`);
   }

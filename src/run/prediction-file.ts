@@ -26,6 +26,8 @@ export function protectInputs(path: string, { folder, studies }: Surroundings): 
 export function checkPredictionFile(path: string, surroundings: Surroundings): void {
   const { force } = surroundings;
   protectInputs(path, surroundings);
+  if (/\.(xlsx?|parquet|gz|json|tsv)$/i.test(path))
+    throw new UserError(`Predictions are written as CSV, so ${path} would not open. End --out in .csv.`);
   onDisk(`write ${path}`, () => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats?.isDirectory()) throw new UserError(`${path} is a folder. --out names the CSV file to write.`);

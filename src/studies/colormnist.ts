@@ -7,6 +7,9 @@ import { colorCases, PROTOCOLS, TESTS, type Test } from "./colormnist-cases.js";
 import { MNIST_CREDIT, mnistFolder, readMnist } from "./mnist.js";
 import type { StudyOptions, StudyOutput, StudyTable } from "./study.js";
 
+/** The networks stand for each source alone here. */
+const METHODS = FUSION_NAMES.filter((name) => !name.startsWith("logistic-"));
+
 type ProtocolName = keyof typeof PROTOCOLS;
 
 const ENCODER = { kind: "mlp" as const, hidden: [128], width: 32, dropout: 0 };
@@ -54,7 +57,7 @@ export async function run({ seed, repeats = 3, data }: StudyOptions, executor: E
   const { training, validation, shifted } = colorCases(await readMnist(folder), PROTOCOLS.independent, seed);
   const protocols = Object.keys(PROTOCOLS) as ProtocolName[];
   const models: Array<Omit<Trial, "seed">> = [
-    ...protocols.flatMap((protocol) => FUSION_NAMES.map((method) => ({ protocol, model: method, method }))),
+    ...protocols.flatMap((protocol) => METHODS.map((method) => ({ protocol, model: method, method }))),
     ...ABLATIONS.map(({ title, settings }) => ({
       protocol: "independent" as const,
       model: title,
@@ -79,7 +82,7 @@ export async function run({ seed, repeats = 3, data }: StudyOptions, executor: E
     (test): StudyTable => ({
       title: `ColorMNIST: accuracy (%) ${CAPTIONS[test]}`,
       header: ["Method", ...protocols],
-      rows: FUSION_NAMES.map((name) => [
+      rows: METHODS.map((name) => [
         runsOf(name)[0].adapted ? `${name} †` : name,
         ...protocols.map((protocol) => accuracy(runsOf(name, protocol), test)),
       ]),

@@ -30,6 +30,7 @@ def measure(labels, probabilities, threshold):
     classes = [1] if binary else range(probabilities.shape[1])
     parts = [against_rest(labels == k, probabilities[:, k], calls == k) for k in classes]
     return {name: np.mean([part[name] for part in parts]) for name in parts[0]} | {
+        "intercepts": [part["calibrationIntercept"] for part in parts],
         "logLoss": metrics.log_loss(labels, probabilities),
         "brier": metrics.brier_score_loss(labels, probabilities),
         "accuracy": metrics.accuracy_score(labels, calls),
@@ -41,6 +42,9 @@ def intervals(labels, probabilities, patients, threshold, weights):
     labels, probabilities = np.array(labels), np.array(probabilities)
     samples = [np.repeat(np.arange(len(labels)), np.array(drawn)[patients]) for drawn in weights]
     whole, *draws = [measure(labels[rows], probabilities[rows], threshold) for rows in samples]
+    worst = np.argmax(np.abs(whole["intercepts"]))
+    for each in [whole, *draws]:
+        each["calibrationIntercept"] = each.pop("intercepts")[worst]
     return {name: [whole[name], *np.quantile([draw[name] for draw in draws], [0.025, 0.975])] for name in whole}
 
 

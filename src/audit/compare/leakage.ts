@@ -18,8 +18,9 @@ export interface LeakageProbe {
   measure(kept: Features, scale: number): Promise<MeanRecovery | null>;
 }
 
-/** Probes for the expert view. Its first `fitting` rows fit them, and the rest score them. */
-export async function leakageProbe(expert: Features, fitting: number, context: FitContext): Promise<LeakageProbe> {
+/** Probes for the expert view. Its first rows, which are those of `patients`, fit them, and the rest score them. */
+export async function leakageProbe(expert: Features, patients: Int32Array, context: FitContext): Promise<LeakageProbe> {
+  const fitting = patients.length;
   const components = expert.columns.length > MOST_TARGETS;
   const leading = components
     ? (await principalComponents(await prepareView(expert, context), MOST_TARGETS, context)).features
@@ -31,6 +32,7 @@ export async function leakageProbe(expert: Features, fitting: number, context: F
     targets: featuresToMatrix(targets),
     training: positions.subarray(0, fitting),
     test: positions.subarray(fitting),
+    patients,
   };
   const fittingPart = (features: Features): Features => {
     const { cols, data } = featuresToMatrix(features);

@@ -100,7 +100,9 @@ export async function compareOnSplit(input: SplitInput, task: TaskContext): Prom
     const { model } = fitEnsemble({ labels, classes, folds, features: joined }, context, alone);
     return ensembleProbabilities(model, joinFeatures(known.test.expert, test));
   };
-  const leakage = probes ? await leakageProbe(known.probe.expert, probing.train.length, context) : undefined;
+  const leakage = probes
+    ? await leakageProbe(known.probe.expert, pick(cohort.patients, probing.train), context)
+    : undefined;
 
   const fits: SplitComparison["fits"] = [];
   const test = async (fit: Kept | Failed, folds: Int32Array): Promise<void> => {

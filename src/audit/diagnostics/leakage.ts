@@ -1,4 +1,4 @@
-import { range } from "../../base/arrays.js";
+import { pick, range } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
 import { Random } from "../../base/random.js";
 import type { Cohort, Split } from "../../cohort/cohort.js";
@@ -11,7 +11,7 @@ import { totalVariance } from "../../methods/probes/designs.js";
 import { PROBE_KINDS, probeRecovery } from "../../methods/probes/recovery.js";
 import type { ResidualModel } from "../modes/mode.js";
 
-const MOST_FEATURES = 16;
+const MOST_FEATURES = 64;
 const MOST_ROWS = 3000;
 /** Probes get rows of their own where half of the test rows are at least this many. */
 const LEAST_OWN_ROWS = 350;
@@ -37,7 +37,8 @@ export async function measureLeakage(
 ): Promise<Leakage | undefined> {
   const { train, test, separate } = probeRows(cohort, split, context.seed);
   const candidates = [...featureInfo(transforms.expert).entries()].filter(([, { kind }]) => kind !== "missing");
-  const probed = candidates.slice(0, MOST_FEATURES);
+  const isScore = ([, { column }]: (typeof candidates)[number]): number => Number(column === cohort.score?.name);
+  const probed = candidates.sort((a, b) => isScore(b) - isScore(a)).slice(0, MOST_FEATURES);
   if (test.length < LEAST_TEST_ROWS || probed.length === 0) return undefined;
 
   const rows = Int32Array.from([...train, ...test]);
@@ -49,6 +50,7 @@ export async function measureLeakage(
     targets: tabulate(rows.length, probed.length, (i, j) => values[j][i]),
     training: positions.subarray(0, train.length),
     test: positions.subarray(train.length),
+    patients: pick(cohort.patients, train),
   };
   const features: Leakage["features"] = probed.map(([, { name }]) => ({ feature: name, from: {} }));
   for (const source of ["raw", "residual", "expert"] as const) {

@@ -47,7 +47,7 @@ export async function explainFold(
   probe: boolean,
   context: FitContext,
 ): Promise<ExplainedFold> {
-  const { cohort, split, features, residual } = fitted;
+  const { cohort, features, residual } = fitted;
   const { candidates = [], scoreInputs = [] } = cohort.aside ?? {};
   const suspects = suspectsOf(cohort);
   const fold: ExplainedFold = { expert: await expertOnTraining(fitted, features.train), retests: [] };
@@ -56,6 +56,6 @@ export async function explainFold(
   const sets: ColumnSet[] = probe ? [...suspects.map((suspect) => columnsOf(suspect, fitted)), ...candidates] : [];
   const targets = targetsOf(cohort, sets);
   if (targets.length > 0)
-    fold.readings = await readTargets((await codesOf(fitted, residual, features)).residual, targets, split, context);
+    fold.readings = await readTargets((await codesOf(fitted, residual, features)).residual, targets, fitted, context);
   return fold;
 }

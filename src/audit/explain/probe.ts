@@ -60,7 +60,7 @@ function strongestColumns(code: Features, rows: Int32Array, targets: Float32Arra
 export async function readTargets(
   code: Sides<Features>,
   targets: Target[],
-  split: Split,
+  { split, cohort }: { split: Split; cohort: Cohort },
   context: FitContext,
 ): Promise<Readings> {
   const random = new Random(context.seed);
@@ -84,7 +84,7 @@ export async function readTargets(
   const truth = tabulate(rows, targets.length, (i, j) => (i < seen ? filled[j][train[i]] : 0));
   // Codes have columns of about unit variance, against which what removal leaves of a direction is round-off.
   const clean = await cleanCode(design, range(seen), columns.length);
-  const parts = splitForProbe(seen, context.seed);
+  const parts = splitForProbe(seen, context.seed, pick(cohort.patients, pick(split.train, train)));
   const linear = await ridgeProbe(clean.columns, truth, parts);
   context.check();
   const components = await clean.components(MOST_QUADRATIC_WIDTH);

@@ -86,7 +86,7 @@ export async function restoreOmitted(
 
   const codes = await codesOf(fitted, residual, features);
   const targets = probe ? targetsOf(cohort, omitted) : [];
-  const read = (code: Sides<Features>): Promise<Readings> => readTargets(code, targets, split, context);
+  const read = (code: Sides<Features>): Promise<Readings> => readTargets(code, targets, fitted, context);
   const readings: Restored["readings"] =
     targets.length > 0 ? { raw: await read(codes.raw), residual: await read(codes.residual) } : undefined;
 

@@ -2,7 +2,7 @@ import type { Column, EventsView, NumericColumn } from "../cohort.js";
 import { byFrequency } from "../table/categorical.js";
 import { SUMMARIES } from "./summaries.js";
 
-const PANEL = 256;
+export const PANEL = 256;
 
 export interface PanelCode {
   code: string;
@@ -36,8 +36,9 @@ export function choosePanel(view: EventsView, rows: Int32Array): PanelCode[] {
 }
 
 /**
- * For each panel code its TF-IDF weight, (1 + ln count) · idf with each row scaled to unit length, and the summaries
- * of its values. A column's values are built each time they are asked for, so only one is in memory at once.
+ * For each panel code its TF-IDF weight, (1 + ln count) · idf, and the summaries of its values. Rows are not scaled to
+ * unit length: a view of a few codes would lose their counts, and a wider one would pass them off as new signal.
+ * A column's values are built each time they are asked for, so only one is in memory at once.
  */
 export function eventColumns(panel: PanelCode[], view: EventsView): Column[] {
   const { starts, entryRows, counts, summaries } = view;
@@ -45,12 +46,6 @@ export function eventColumns(panel: PanelCode[], view: EventsView): Column[] {
   const spans = panel.map(({ code }) => {
     const index = indexOf.get(code);
     return index === undefined ? [0, 0] : [starts[index], starts[index + 1]];
-  });
-  const weight = (entry: number, idf: number): number => (1 + Math.log(counts[entry])) * idf;
-  const squares = new Float64Array(view.rows);
-  panel.forEach(({ idf }, index) => {
-    for (let entry = spans[index][0]; entry < spans[index][1]; entry++)
-      squares[entryRows[entry]] += weight(entry, idf) ** 2;
   });
   const columns = panel.flatMap(({ code, idf, valued }, index) => {
     const column = (name: string, absent: number, valueAt: (entry: number) => number): NumericColumn => ({
@@ -63,13 +58,18 @@ export function eventColumns(panel: PanelCode[], view: EventsView): Column[] {
       },
     });
     return [
-      column("tf-idf", 0, (entry) => weight(entry, idf) / Math.sqrt(squares[entryRows[entry]])),
+      column("tf-idf", 0, (entry) => (1 + Math.log(counts[entry])) * idf),
       ...(valued ? SUMMARIES : []).map((name, offset) =>
         column(name, Number.NaN, (entry) => summaries[SUMMARIES.length * entry + offset]),
       ),
     ];
   });
   return [...columns, ...view.extra];
+}
+
+/** All the codes that any of `rows` has, as if the panel had no limit. */
+export function codesIn(view: EventsView, rows: Int32Array): PanelCode[] {
+  return choosePanel({ ...view, reading: { panel: view.codes.length } }, rows);
 }
 
 export function rowsWithoutEvents({ rows, entryRows }: EventsView): number[] {

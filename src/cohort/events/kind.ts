@@ -6,9 +6,9 @@ import { driftWarnings } from "../table/drift.js";
 import { applyColumns, columnFeatures, fitColumns } from "../table/fit.js";
 import { oddityWarnings } from "../table/oddities.js";
 import type { TableTransform } from "../table/rules.js";
-import type { Rows, ViewKind } from "../view-kind.js";
-import { quoted } from "../wording.js";
-import { choosePanel, eventColumns, type PanelCode, rowsWithoutEvents } from "./columns.js";
+import type { Rows, ViewKind, ViewSummary } from "../view-kind.js";
+import { counted, quoted } from "../wording.js";
+import { choosePanel, codesIn, eventColumns, PANEL, type PanelCode, rowsWithoutEvents } from "./columns.js";
 import { entryWriter, SUMMARIES } from "./summaries.js";
 
 /** The panel turns events into columns, and `table` turns those into features. */
@@ -54,9 +54,7 @@ function stackEvents(parts: Array<Rows<EventsView>>): EventsView {
 
 /** A common code that none of many rows has suggests that their source names it differently. */
 function absentCodes({ panel }: EventsTransform, view: EventsView, rows: Int32Array): Warning[] {
-  const present = new Set(
-    choosePanel({ ...view, reading: { panel: view.codes.length } }, rows).map(({ code }) => code),
-  );
+  const present = new Set(codesIn(view, rows).map(({ code }) => code));
   // exp(1 − idf) is the share of training rows that have the code.
   const absent = panel.filter(({ code, idf }) => !present.has(code) && rows.length * Math.exp(1 - idf) >= 10);
   if (!absent.length) return [];
@@ -66,6 +64,32 @@ function absentCodes({ panel }: EventsTransform, view: EventsView, rows: Int32Ar
       message: `Codes that are common in the training rows are in none of these: ${quoted(absent.map(({ code }) => code))}.`,
     },
   ];
+}
+
+function panelWarnings({ panel }: EventsTransform, view: EventsView, rows: Int32Array, role: string): Warning[] {
+  const all = codesIn(view, rows);
+  if (all.length <= panel.length) return [];
+  const share = Number(
+    ((100 * ((1 + rows.length) * Math.exp(1 - all[panel.length].idf) - 1)) / rows.length).toPrecision(2),
+  );
+  const message =
+    `The ${role} view uses only the ${panel.length} commonest of ${counted(all.length, "code")}. Signal in the others, which up ` +
+    `to ${share}% of cases have, cannot be found. Raise "panel" in a study file to include them.`;
+  return [{ code: "panel-limit", message }];
+}
+
+function summarise(view: EventsView): ViewSummary {
+  const { source, reading, starts, extra } = view;
+  const codes = view.codes.filter((_, code) => starts[code + 1] > starts[code]).length;
+  const panel = Math.min(codes, reading.panel ?? PANEL);
+  const { time = null, value = null } = reading.trained?.columns ?? {};
+  return {
+    source,
+    numeric: panel + extra.length,
+    categorical: 0,
+    missingShare: rowsWithoutEvents(view).length / view.rows,
+    events: { codes, panel, time, value, until: reading.until ?? null },
+  };
 }
 
 export const eventsKind: ViewKind<EventsView, EventsTransform> = {
@@ -95,14 +119,11 @@ export const eventsKind: ViewKind<EventsView, EventsTransform> = {
     ),
   ],
   // Summaries of a code that is measured once repeat each other by nature, so dropping them is no news.
-  oddities: ({ panel, table }, view, rows, role) =>
-    oddityWarnings({ ...table, dropped: [] }, eventColumns(panel, view), rows, role),
+  oddities: (transform, view, rows, role) => [
+    ...panelWarnings(transform, view, rows, role),
+    ...oddityWarnings({ ...transform.table, dropped: [] }, eventColumns(transform.panel, view), rows, role),
+  ],
   columns: ({ panel }, view) => eventColumns(panel, view),
-  summarise: (view) => ({
-    source: view.source,
-    numeric: view.codes.length + view.extra.length,
-    categorical: 0,
-    missingShare: rowsWithoutEvents(view).length / view.rows,
-  }),
+  summarise,
   stack: stackEvents,
 };

@@ -1,23 +1,25 @@
 import { basename } from "node:path";
-import { range } from "../../base/arrays.js";
-import { UserError } from "../../base/errors.js";
+import { UserError, type Warning } from "../../base/errors.js";
 import type { EventsReading, EventsView } from "../cohort.js";
 import { textAt } from "../columns.js";
 import { selectNames } from "../patterns.js";
-import { cellError } from "../read/column-kinds.js";
 import { KEY_MISSING, MissingCodes } from "../read/numbers.js";
 import type { ColumnReader } from "../read/read-columns.js";
 import type { EventsSource } from "../spec.js";
 import { caseTwins } from "../table/oddities.js";
 import { mayLackAll, type PendingView, type ViewRequest } from "../view-request.js";
-import { counted, quote, quoted, suggestion } from "../wording.js";
+import { counted, quoted, suggestion } from "../wording.js";
 import { rowsWithoutEvents } from "./columns.js";
+import { planCutoffs, refuseOtherScale } from "./cutoffs.js";
 import { type EventLog, readEventLog } from "./log.js";
-import { summariseEvents } from "./summaries.js";
-import { parseTime, TIME_FORMS, type Time, type TimeForm } from "./times.js";
+import { type LeftOut, summariseEvents } from "./summaries.js";
 
 /** Two views of one source, such as a few codes and all of them, read it once. */
 const logs = new WeakMap<ColumnReader, Map<string, EventLog>>();
+
+function missingOf(options: EventsSource, request: ViewRequest): MissingCodes {
+  return new MissingCodes([...request.missing.texts, ...(options.missing ?? [])]);
+}
 
 async function sharedLog(
   options: EventsSource & EventsReading,
@@ -26,11 +28,11 @@ async function sharedLog(
   request: ViewRequest,
 ): Promise<EventLog> {
   const { cohort, warnings } = request;
-  const missing = new MissingCodes([...request.missing.texts, ...(options.missing ?? [])]);
-  const { events, code, time, value, found, until } = options;
+  const missing = missingOf(options, request);
+  const { events, code, time, value, trained, until } = options;
   const key =
     typeof events === "string"
-      ? JSON.stringify([events, column, code, time, value, found, until === undefined, [...missing.texts]])
+      ? JSON.stringify([events, column, code, time, value, trained, until === undefined, [...missing.texts]])
       : request.role;
   const known = logs.get(cohort) ?? new Map<string, EventLog>();
   const log = known.get(key) ?? (await readEventLog(options, column, keys, missing));
@@ -87,38 +89,38 @@ function chooseCodes(log: EventLog, options: EventsSource, { role, reserved, sha
   return selected.filter((code) => !barred.has(code));
 }
 
-/** A number beside HH:MM times is in hours. Beside numeric times only a number will do, as their unit is unknown. */
-function comparable(cutoff: Time | undefined, form: TimeForm | undefined): cutoff is Time {
-  return (
-    cutoff !== undefined &&
-    (form === undefined || cutoff.form === form || (cutoff.form === "number" && form === "duration"))
-  );
+/** The cohort's column that the events' ids are matched with. */
+function joinColumn({ id: own, trained }: EventsReading, { role, cohort, id, shape }: ViewRequest): string {
+  // With another column than in training, cases would get other patients' events.
+  const sharesId = trained && own === shape?.reading?.id ? trained.sharesId : own !== undefined && cohort.has(own);
+  if (sharesId) cohort.require([own as string], `the events of the ${role} view, which were joined on it in training`);
+  const column = sharesId ? own : id;
+  if (column === undefined)
+    throw new UserError(`The events of the ${role} view are matched to cases by id. Name the id column with --id.`);
+  return column;
 }
 
-function planCutoffs(until: string | number, cohort: ColumnReader): (log: EventLog) => Float64Array {
-  const text = String(until).trim();
-  const constant = parseTime(text);
-  if (!constant) cohort.require([text], `the events' cut-off, which is a column or else ${TIME_FORMS}`);
-  const column = constant ? undefined : cohort.want(text, "categorical", KEY_MISSING);
-  return ({ name, timeForm }) => {
-    const problem = `is no cut-off for ${name}, where each time is a ${timeForm ?? "number"}.`;
-    if (!column) {
-      if (!comparable(constant, timeForm)) throw new UserError(`${quote(text)} ${problem}`);
-      return new Float64Array(cohort.rows).fill(constant.value);
-    }
-    return Float64Array.from(range(cohort.rows), (row) => {
-      const cell = textAt(column(), row) ?? "";
-      const cutoff = parseTime(cell);
-      if (!comparable(cutoff, timeForm))
-        throw cellError(cohort.table, text, { row, text: cell }, `${problem} Every case needs one.`);
-      return cutoff.value;
-    });
+function timingWarnings({ role, shape }: ViewRequest, hasCutoff: boolean, { untimed, later }: LeftOut): Warning[] {
+  const messages = {
+    "untimed-events":
+      untimed > 0 &&
+      `Left out of the ${role} view for having no time to compare with the cut-off: ${counted(untimed, "event")}.`,
+    "no-cut-off":
+      !shape &&
+      !hasCutoff &&
+      `The ${role} view uses events of any time. If some follow the moment of prediction, set a cut-off with "until" in a study file.`,
+    "idle-cut-off":
+      !shape &&
+      hasCutoff &&
+      later === 0 &&
+      `No event of the ${role} view is later than its cut-off. Unless they were removed beforehand, check that both are in the same unit.`,
   };
+  return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []));
 }
 
 /** A view of a long table, or a folder of tables. New cases inherit the options that they do not give, above all the cut-off. */
 export function planEventsView(source: string, given: EventsSource, request: ViewRequest): PendingView {
-  const { role, cohort, id, shape, missing, warnings } = request;
+  const { role, cohort, shape, missing, warnings } = request;
   const options: EventsSource & EventsReading = {
     ...shape?.reading,
     ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
@@ -128,11 +130,10 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
   if (options.panel !== undefined && !(Number.isInteger(options.panel) && options.panel > 0)) {
     throw new UserError(`The panel of the ${role} view must be a whole number of codes, 1 or more.`);
   }
-  const joinOn = options.id !== undefined && cohort.has(options.id) ? options.id : id;
-  if (joinOn === undefined)
-    throw new UserError(`The events of the ${role} view are matched to cases by id. Name the id column with --id.`);
+  const joinOn = joinColumn(options, request);
   const owners = cohort.want(joinOn, "categorical", KEY_MISSING);
-  const cutoffsFor = options.until === undefined ? undefined : planCutoffs(options.until, cohort);
+  const cutoffsFor =
+    options.until === undefined ? undefined : planCutoffs(options.until, cohort, missingOf(options, request));
   const extraNames = shape?.extra?.map(({ name }) => name) ?? request.extra;
   cohort.require(extraNames, `the ${role} view`);
   const extra = extraNames.map((name) => cohort.want(name, "numeric", missing));
@@ -146,33 +147,29 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
           `and the cohort's are ${quoted(log.keys.slice(0, 3))}. Ids are compared as text.`,
       );
     }
+    if (cutoffsFor && given.until === undefined) refuseOtherScale(log, options);
     const [chosen, cutoffs] = [chooseCodes(log, options, request), cutoffsFor?.(log)];
-    const { untimed, ...entries } = summariseEvents(log, chosen, owners().codes, cutoffs);
+    const { entries, leftOut } = summariseEvents(log, chosen, owners().codes, cutoffs);
     const view: EventsView = {
       kind: "events",
       source,
-      reading: { found: log.found, ...reading },
+      reading: {
+        trained: log.columns && { columns: log.columns, timeForm: log.timeForm, sharesId: joinOn === options.id },
+        ...reading,
+      },
       rows,
       ...entries,
       extra: extra.map((column) => column()),
     };
     const apart = request.named?.(log.codes.levels).filter((code) => !chosen.includes(code)) ?? [];
-    if (apart.length) view.apart = { ...view, ...summariseEvents(log, apart, owners().codes, cutoffs), extra: [] };
+    if (apart.length)
+      view.apart = { ...view, ...summariseEvents(log, apart, owners().codes, cutoffs).entries, extra: [] };
     const empty = rowsWithoutEvents(view).map((row) => textAt(owners(), row) ?? "");
     if (empty.length) {
       const message = `In ${basename(cohort.table.name)}, ${counted(empty.length, "case has", "cases have")} no events in the ${role} view.`;
       warnings.push({ code: "no-events", message, ids: empty.slice(0, 3) });
     }
-    if (untimed) {
-      warnings.push({
-        code: "untimed-events",
-        message: `Left out of the ${role} view for having no time to compare with the cut-off: ${counted(untimed, "event")}.`,
-      });
-    }
-    if (!shape && !cutoffsFor && log.timeForm) {
-      const message = `The ${role} view uses events of any time. If some follow the moment of prediction, set a cut-off with "until" in a study file.`;
-      warnings.push({ code: "no-cut-off", message });
-    }
+    warnings.push(...timingWarnings(request, Boolean(cutoffs), leftOut));
     return view;
   };
 }

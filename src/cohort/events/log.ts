@@ -1,5 +1,5 @@
 import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { UserError, type Warning } from "../../base/errors.js";
 import type { EventColumns, EventsReading } from "../cohort.js";
 import { Dictionary } from "../columns.js";
@@ -13,7 +13,8 @@ import { NumberSink, TextSink } from "../read/sinks.js";
 import { type CellSink, type Table, tidy } from "../read/table.js";
 import type { EventsSource } from "../spec.js";
 import { quote, quoted } from "../wording.js";
-import { TIME_FORMS, type TimeForm, TimeSink } from "./times.js";
+import { findColumns, refuseOtherRoles, unreadWarnings } from "./roles.js";
+import { type DateStyle, TIME_FORMS, type TimeForm, TimeSink } from "./times.js";
 
 /** The events of one file, in its order. */
 export interface EventBatch {
@@ -27,8 +28,8 @@ export interface EventBatch {
 
 export interface EventLog {
   name: string;
-  /** The columns that were read, in the first table. */
-  found?: EventColumns;
+  /** Absent only where no table was read. */
+  columns?: EventColumns;
   keys: string[];
   /** An event whose value is a word has a code of its own, such as "Culture = positive". */
   codes: Dictionary;
@@ -36,6 +37,8 @@ export interface EventLog {
   stems: Map<string, string>;
   batches: EventBatch[];
   timeForm?: TimeForm;
+  /** An example of each style of date among the times. */
+  dateStyles: Map<DateStyle, string>;
   /** Some of the ids that the source has, for messages. */
   examples: string[];
   warnings: Warning[];
@@ -43,56 +46,11 @@ export interface EventLog {
 
 type Options = EventsSource & EventsReading;
 
-const USUAL_NAMES = {
-  code: ["code", "parameter", "variable", "itemid", "concept_id", "concept", "event", "item"],
-  time: [
-    "time",
-    "hour",
-    "hours",
-    "minute",
-    "minutes",
-    "day",
-    "days",
-    "offset",
-    "charttime",
-    "timestamp",
-    "datetime",
-    "date",
-  ],
-  value: ["valuenum", "numeric_value", "value", "result"],
-};
-
 /** "NA" is sodium. */
 const CODE_MISSING = new MissingCodes([], [""]);
 /** A value that is not a number, but was meant as one. */
 const ALMOST_NUMBER = /^(?:[<>≤≥~]=?\s*)?[-+]?[.,]?\d(?!\d*\+$)|^[-+]?(?:inf|infinity|∞)$/i;
 const TABLE_FILE = /^([^.~].*?)\.(?:(?:csv|tsv|psv|txt)(?:\.gz)?|xlsx|parquet)$/i;
-
-function findColumn(reader: ColumnReader, options: Options, role: keyof typeof USUAL_NAMES): number {
-  const { header, name } = reader.table;
-  const given = options[role];
-  if (given !== undefined) {
-    reader.require([given], `the events' ${role}`);
-    return header.indexOf(tidy(given));
-  }
-  const lower = header.map((column) => column.toLowerCase());
-  // New cases are read as the training cases were, even where their table offers a more usual name.
-  const trained = options.found?.[role];
-  if (role === "value" && trained === null) return -1;
-  const names = trained ? [trained.toLowerCase(), ...USUAL_NAMES[role]] : USUAL_NAMES[role];
-  const index = names.map((usual) => lower.indexOf(usual)).find((found) => found >= 0) ?? -1;
-  if (index < 0 && trained) {
-    throw new UserError(
-      `${name} has no column ${quote(trained)}, which held each event's ${role} in training. Its columns are ${quoted(header, 12)}.`,
-    );
-  }
-  if (index < 0 && (role === "code" || (role === "time" && options.until !== undefined))) {
-    throw new UserError(
-      `${name} has no column ${quote(role)}. Its columns are ${quoted(header, 12)}. In a study file, name it with { events: …, ${role}: … }.`,
-    );
-  }
-  return index;
-}
 
 function readTimes(
   log: EventLog,
@@ -102,6 +60,7 @@ function readTimes(
   needed: boolean,
 ): Float64Array | undefined {
   log.timeForm = sink.form;
+  for (const [style, text] of sink.styles) log.dateStyles.set(style, text);
   if (!sink.unreadable) return sink.values;
   const error = cellError(
     table,
@@ -170,12 +129,15 @@ async function addTable(
     typeof owner === "number"
       ? undefined
       : attach(header.indexOf(tidy(owner.column)), new TextSink(capacity, KEY_MISSING));
-  const [codeAt, timeAt, valueAt] = (["code", "time", "value"] as const).map((role) =>
-    findColumn(reader, options, role),
+  const { columns, unread } = findColumns(table, options, typeof owner === "number" ? undefined : owner.column);
+  if (log.columns) refuseOtherRoles(table, columns, log.columns);
+  else if (!options.trained) log.warnings.push(...unreadWarnings(basename(table.name), columns, unread));
+  log.columns ??= columns;
+  const [codeAt, timeAt, valueAt] = [columns.code, columns.time, columns.value].map((column) =>
+    column === null ? -1 : header.indexOf(column),
   );
-  log.found ??= { code: header[codeAt], time: header[timeAt] ?? null, value: header[valueAt] ?? null };
   const codes = attach(codeAt, new TextSink(capacity, CODE_MISSING));
-  const times = timeAt < 0 ? undefined : attach(timeAt, new TimeSink(capacity, KEY_MISSING, log.timeForm));
+  const times = timeAt < 0 ? undefined : attach(timeAt, new TimeSink(capacity, missing, log.timeForm));
   const values = valueAt < 0 ? undefined : attach(valueAt, new NumberSink(new Float64Array(capacity), missing));
   const rows = await table.scan(sinks);
   const batch: EventBatch = {
@@ -223,6 +185,7 @@ export async function readEventLog(
     codes: new Dictionary(),
     stems: new Map(),
     batches: [],
+    dateStyles: new Map(),
     examples: [],
     warnings: [],
   };

@@ -8,6 +8,12 @@ const WIDTH = SUMMARIES.length;
 
 export type EventEntries = Pick<EventsView, "codes" | "starts" | "entryRows" | "counts" | "summaries">;
 
+/** How many events a cut-off excluded for being later, and for having no time. */
+export interface LeftOut {
+  later: number;
+  untimed: number;
+}
+
 /** Turns counts into the position of each group's first item, with the total at the end. */
 function startsOf(counts: Int32Array): Int32Array {
   const starts = sharedInts(counts.length + 1);
@@ -72,16 +78,16 @@ export function summariseEvents(
   codes: string[],
   keyOfRow: Int32Array,
   cutoffs?: Float64Array,
-): EventEntries & { untimed: number } {
+): { entries: EventEntries; leftOut: LeftOut } {
   const indexOf = new Map(codes.map((code, index) => [code, index]));
   const kept = Int32Array.from(log.codes.levels, (code) => indexOf.get(code) ?? -1);
   const { starts, batchOf, rowOf } = byCase(log, kept);
   const lastRow = new Int32Array(codes.length);
-  let untimed = 0;
+  const leftOut = { later: 0, untimed: 0 };
 
   function walk(visit: (code: number, row: number, first: boolean, time: number, value: number) => void): void {
     lastRow.fill(-1);
-    untimed = 0;
+    leftOut.later = leftOut.untimed = 0;
     keyOfRow.forEach((key, row) => {
       if (key < 0 || starts[key] === starts[key + 1]) return;
       const { codes, times, values } = log.batches[batchOf[key]];
@@ -89,7 +95,7 @@ export function summariseEvents(
         const event = rowOf[at];
         const time = times ? times[event] : Number.NaN;
         if (cutoffs && !(time <= cutoffs[row])) {
-          untimed += Number(Number.isNaN(time));
+          leftOut[Number.isNaN(time) ? "untimed" : "later"]++;
           continue;
         }
         const code = kept[codes[event]];
@@ -129,5 +135,5 @@ export function summariseEvents(
     latest[code] = when;
     summaries[at + 3] = value;
   });
-  return { ...entries, untimed };
+  return { entries, leftOut };
 }

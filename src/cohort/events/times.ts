@@ -3,10 +3,14 @@ import type { CellSink } from "../read/table.js";
 
 export type TimeForm = "number" | "duration" | "date";
 
+/** How much a date says: only the day, a time of day too, that it is UTC, or another zone. */
+export type DateStyle = "day" | "local" | "utc" | "offset";
+
 /** Durations are in hours, and dates in hours since 1970. */
 export interface Time {
   form: TimeForm;
   value: number;
+  style?: DateStyle;
 }
 
 export const TIME_FORMS = "a number, a duration as HH:MM, or a date as YYYY-MM-DD HH:MM";
@@ -28,7 +32,13 @@ export function parseTime(text: string, numbers = new NumberReader(), row = 0): 
   const value = date
     ? Date.parse(`${date[1].replaceAll("/", "-")}T${date[2] ?? "00:00"}${date[3] ?? "Z"}`) / 3_600_000
     : numbers.read(text, row);
-  return Number.isNaN(value) ? undefined : { form: date ? "date" : "number", value };
+  if (Number.isNaN(value)) return undefined;
+  return date ? { form: "date", value, style: styleOf(date[2], date[3]) } : { form: "number", value };
+}
+
+function styleOf(clock?: string, zone?: string): DateStyle {
+  if (!zone) return clock ? "local" : "day";
+  return zone === "Z" ? "utc" : "offset";
 }
 
 /** Builds a column of times. */
@@ -38,6 +48,8 @@ export class TimeSink implements CellSink {
   form?: TimeForm;
   /** The first cell that is not a time, or not in the form of those before it. */
   unreadable?: Cell;
+  /** An example of each style of date. */
+  readonly styles = new Map<DateStyle, string>();
   private last = { text: "", value: Number.NaN };
 
   constructor(
@@ -57,15 +69,17 @@ export class TimeSink implements CellSink {
   }
 
   number(value: number, row: number): void {
-    if (!Number.isNaN(value)) this.values[row] = this.accept({ form: "number", value }, String(value), row);
+    if (!Number.isNaN(value) && !this.missing.numbers.includes(value))
+      this.values[row] = this.accept({ form: "number", value }, String(value), row);
   }
 
   private parse(text: string, row: number): number {
-    return this.missing.texts.has(text) ? Number.NaN : this.accept(parseTime(text, this.reader, row), text, row);
+    return this.missing.has(text) ? Number.NaN : this.accept(parseTime(text, this.reader, row), text, row);
   }
 
   private accept(time: Time | undefined, text: string, row: number): number {
     this.form ??= time?.form;
+    if (time?.style) this.styles.set(time.style, text);
     if (time && time.form === this.form) return time.value;
     this.unreadable ??= { row, text };
     return Number.NaN;

@@ -31,9 +31,10 @@ function settingsFor({ options }: ImageSource, { shape, role, cohort }: ViewRequ
 
 /** Hounsfield units mean the same in every scan, so a view of CT has one window. */
 export function withWindow(settings: ImageSettings, found: Finding[]): ImageSettings {
-  if (settings.window || settings.region === "mask") return settings;
-  const ct = found.filter((finding) => finding.ct).length > found.length / 2;
-  return { ...settings, window: ct ? CT_WINDOWS.get("soft-tissue") : "auto" };
+  if (settings.region === "mask") return settings;
+  const most = (key: "ct" | "asStored"): boolean => found.filter((finding) => finding[key]).length > found.length / 2;
+  const { window = most("ct") ? CT_WINDOWS.get("soft-tissue") : "auto", asStored = most("asStored") } = settings;
+  return { ...settings, window, ...(window === "auto" && { asStored }) };
 }
 
 /** A view of the files that the cohort's columns name. Each is decoded once, and faults are left among the warnings. */

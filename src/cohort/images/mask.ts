@@ -58,7 +58,7 @@ export function lesionOf(scan: Scan, path: string, { label, mayBeEmpty }: ImageS
     if (threshold === undefined) {
       throw new UserError(
         `The mask ${path} has the labels ${listed(names)}${found.length > MOST_LABELS ? ", like a picture and not a mask" : ""}. ` +
-          `Which is the lesion? End the view with #label=${names.at(-1)}, say, or with #label=any for all of them.`,
+          `Which is the lesion? End the view with #label=${names.findLast((_, at) => found[at] !== values[0])}, say, or with #label=any for all of them.`,
       );
     }
     inside = (value) => value > threshold;

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { openCase } from "./case.js";
+import { type OpenCase, openCase } from "./case.js";
 import { isCT } from "./intensity.js";
 import type { Planes } from "./planes.js";
 import { faultsOf } from "./scan.js";
+import { fingerprintOf } from "./stack.js";
 import type { CaseFiles, ImageCase, ImageSettings } from "./view.js";
 
 /** What one reading of a case's files found. */
@@ -11,6 +12,9 @@ export interface Finding {
   files: ImageCase;
   colour: boolean;
   ct: boolean | undefined;
+  /** The window "auto" leaves its values as they are. */
+  asStored: boolean;
+  inverted: boolean;
   plane: Planes["plane"];
   /** Its pixels' size is known. */
   measured: boolean;
@@ -24,6 +28,11 @@ export interface Finding {
 /** Enough to tell colour from grey. JPEG decodes much faster when it may shrink. */
 const GLANCE = 256;
 
+/** A mask that covers most of its slice and reaches all four edges is probably the background. */
+function looksInverted({ planes: { shape }, slices: [{ area, left, top, right, bottom }] }: OpenCase): boolean {
+  return 2 * area > shape[0] * shape[1] && left + top === 0 && right === shape[0] && bottom === shape[1];
+}
+
 /** Decodes a case as training will. Where that fails, it gives the faults instead, each a sentence. */
 export async function examine(id: string, paths: CaseFiles, settings: ImageSettings): Promise<Finding | string[]> {
   const hash = createHash("sha256");
@@ -32,9 +41,16 @@ export async function examine(id: string, paths: CaseFiles, settings: ImageSetti
     const pictured = paths.image !== undefined;
     return {
       id,
-      files: { ...paths, hash: hash.digest("hex"), slices: open.slices.length },
+      files: {
+        ...paths,
+        hash: hash.digest("hex"),
+        pixelPrint: pictured ? fingerprintOf(open.scan) : undefined,
+        slices: open.slices.length,
+      },
       colour: pictured && open.scan.channels === 3,
       ct: pictured ? isCT(open) : undefined,
+      asStored: open.scan.scale === "display",
+      inverted: looksInverted(open),
       plane: open.planes.plane,
       measured: open.planes.pixel !== null,
       resampled: open.resampled,

@@ -16,6 +16,8 @@ export interface ImageSettings {
   /** The rim's width. By default 5 mm where spacing is known, and otherwise a share of the lesion's diameter. */
   width?: { amount: number; unit: "mm" | "px" };
   window?: Window;
+  /** With the window "auto": whether most of the study's files were 8-bit pictures, which are not rescaled. */
+  asStored?: boolean;
 }
 
 export interface CaseFiles {
@@ -27,6 +29,8 @@ export interface CaseFiles {
 export interface ImageCase extends CaseFiles {
   /** SHA-256 of the files' contents. */
   hash: string;
+  /** Of its picture's decoded values, which saving it again leaves alone. */
+  pixelPrint?: string;
   /** How many slices `readSlices` gives: 1 for a photograph, and 0 for a case whose cell is empty. */
   slices: number;
 }

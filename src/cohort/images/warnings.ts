@@ -67,6 +67,18 @@ export function surveyWarnings(view: string, found: Finding[], { settings, chann
     (cases) =>
       `some scans look like CT, but each is scaled by itself: ${cases}. For CT, end the view with a window, such as #window=soft-tissue.`,
   );
+  warn(
+    "mixed-depths",
+    ({ asStored }) => settings.window === "auto" && asStored !== settings.asStored,
+    (cases) =>
+      `8-bit pictures are read as stored and other files are each stretched to their own range, and some are unlike most of the study's in that: ${cases}. Convert them, since a model takes the difference for brightness.`,
+  );
+  warn(
+    "inverted-masks",
+    ({ inverted }) => inverted,
+    (cases) =>
+      `some masks cover most of their image and reach all its edges: ${cases}. If that is the background, invert them, or name the lesion's value with #label=.`,
+  );
   if (settings.region === "rim" && !settings.width && some(({ measured }) => measured))
     warn(
       "mixed-spacing",
@@ -91,10 +103,10 @@ export function surveyWarnings(view: string, found: Finding[], { settings, chann
 export function repeatedImages({ ids, patients }: Cohort, role: string, { cases }: ImageSet): Warning[] {
   const firstRows = new Map<string, number>();
   const pairs: string[] = [];
-  cases.forEach(({ image, hash }, row) => {
-    if (image === undefined) return;
-    const first = firstRows.get(image) ?? firstRows.get(hash) ?? row;
-    firstRows.set(image, first).set(hash, first);
+  cases.forEach(({ pixelPrint }, row) => {
+    if (pixelPrint === undefined) return;
+    const first = firstRows.get(pixelPrint) ?? row;
+    firstRows.set(pixelPrint, first);
     if (patients[first] !== patients[row]) pairs.push(`${quote(ids[first])} and ${quote(ids[row])}`);
   });
   if (!pairs.length) return [];

@@ -9,6 +9,8 @@ import { type CellSink, findHeader, HEADER_SEARCH, type OpenOptions, type Table,
 const DELIMITERS = ["\t", ";", "|", ","];
 
 function notText(path: string): UserError {
+  if (/\.(zip|tar|tar\.gz|tgz)$/i.test(path))
+    return new UserError(`${path} is an archive. Unpack it, and name what it holds.`);
   return new UserError(
     `${path} is not UTF-8 text. Save it as "CSV UTF-8" (in Excel: File, Save As), or as an XLSX or Parquet file.`,
   );

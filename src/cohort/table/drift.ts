@@ -1,16 +1,38 @@
 import type { Warning } from "../../base/errors.js";
 import type { Column } from "../cohort.js";
 import { counted, listed, quote, quoted } from "../wording.js";
-import type { TableTransform } from "./rules.js";
+import type { TableTransform, ValueFeature } from "./rules.js";
 
 /** A column is named when more than this share of its values is clipped. */
 const CLIPPED_SHARE = 0.05;
+
+const FEWEST_TO_COMPARE = 5;
+
+/** The mean of the values, if it is a training standard deviation from the training mean and no accident of sampling. */
+function shiftedMean(
+  values: ArrayLike<number>,
+  rows: Int32Array,
+  { seen: [mean, deviation] }: ValueFeature,
+): number | undefined {
+  let [count, sum, squares] = [0, 0, 0];
+  for (let i = 0; i < rows.length; i++) {
+    const offset = values[rows[i]] - mean;
+    if (Number.isNaN(offset)) continue;
+    count++;
+    sum += offset;
+    squares += offset * offset;
+  }
+  const shift = sum / count;
+  const error = Math.sqrt(Math.max(deviation ** 2, squares / count - shift ** 2) / count);
+  return count >= FEWEST_TO_COMPARE && Math.abs(shift) > Math.max(deviation, 4 * error) ? mean + shift : undefined;
+}
 
 /** How `rows` differ from the training rows in ways that the transform would otherwise hide. */
 export function driftWarnings(transform: TableTransform, columns: Column[], rows: Int32Array): Warning[] {
   const byName = new Map(columns.map((column) => [column.name, column]));
   const unseen: string[] = [];
   const clipped: string[] = [];
+  const shifted: string[] = [];
   const empty: string[] = [];
   for (const rule of transform.columns) {
     const column = byName.get(rule.name);
@@ -39,7 +61,11 @@ export function driftWarnings(transform: TableTransform, columns: Column[], rows
         observed += Number(!Number.isNaN(value));
         count += Number(value < feature.low || value > feature.high);
       }
+      const means = [shiftedMean(values, rows, feature), feature.seen[0]].map(
+        (mean) => mean && Number(mean.toPrecision(3)),
+      );
       if (count > CLIPPED_SHARE * observed) clipped.push(`${quote(rule.name)} in ${counted(count, "row")}`);
+      else if (means[0] !== undefined) shifted.push(`${quote(rule.name)} (${means.join(", against ")})`);
     }
     if (!observed && rows.length >= 20) empty.push(quote(rule.name));
   }
@@ -49,6 +75,11 @@ export function driftWarnings(transform: TableTransform, columns: Column[], rows
       code: "out-of-range",
       items: clipped,
       lead: "Values far outside the training range were clipped; check the units",
+    },
+    {
+      code: "shifted-column",
+      items: shifted,
+      lead: "Means far from those of the training rows; check the units and the coding",
     },
     { code: "empty-column", items: empty, lead: "Columns that the model uses are empty in all of these rows" },
   ].flatMap(({ code, items, lead }) => (items.length ? [{ code, message: `${lead}: ${listed(items)}.` }] : []));

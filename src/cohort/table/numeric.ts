@@ -60,7 +60,20 @@ export function fitNumeric(
     if (scale > ROUNDING * Math.abs(fill)) {
       const sparse = fill === 0 && differing < SPARSE_SHARE * n;
       const binary = min === 0 && max === 1 && count === n && observed.every((value) => value === 0 || value === 1);
-      fitted.rule.features.push({ kind: "value", fill, low, high, centre: sparse ? 0 : fill + sum / n, scale, sparse });
+      const seen: ValueFeature["seen"] = [
+        fill + sum / count,
+        Math.sqrt(Math.max(0, squares / count - (sum / count) ** 2)),
+      ];
+      fitted.rule.features.push({
+        kind: "value",
+        fill,
+        low,
+        high,
+        centre: sparse ? 0 : fill + sum / n,
+        scale,
+        seen,
+        sparse,
+      });
       fitted.prints.push({
         key: Math.abs(projection) / (scale * Math.sqrt(n)),
         ones: binary ? { count: Math.round(sum + fill * n), probeSum: projection } : undefined,

@@ -2,31 +2,20 @@ import type { Warning } from "../../base/errors.js";
 import type { Column, NumericColumn } from "../cohort.js";
 import { counted, listed, quote } from "../wording.js";
 import type { TableTransform, ValueFeature } from "./rules.js";
+import { findSentinels } from "./sentinels.js";
 
-const SENTINEL = /^-(1|9+|7{2,}|8{2,})$/;
-
-/** A value that probably stands for missing, and the first value that is clipped. */
-function oddValues(
+/** The first value that is clipped, other than `sentinels`. */
+function firstWild(
   { values }: NumericColumn,
   rows: Int32Array,
   { low, high }: ValueFeature,
-): { sentinel?: number; wild?: number } {
-  let negative = 0;
-  let severalNegative = false;
-  let max = Number.NEGATIVE_INFINITY;
-  let wild: number | undefined;
+  sentinels: number[],
+): number | undefined {
   for (let i = 0; i < rows.length; i++) {
     const value = values[rows[i]];
-    if (value < 0) {
-      severalNegative ||= negative < 0 && value !== negative;
-      negative = value;
-    }
-    if (value > max) max = value;
-    if (value < low || value > high) wild ??= value;
+    if ((value < low || value > high) && !sentinels.includes(value)) return value;
   }
-  // A column of −1, 0 and 1 is a signed code.
-  const sentinel = !severalNegative && SENTINEL.test(String(negative)) && !(negative === -1 && max <= 1);
-  return { sentinel: sentinel ? negative : undefined, wild: sentinel && wild === negative ? undefined : wild };
+  return undefined;
 }
 
 /** The first two of `levels` that differ only in case, in words. */
@@ -60,11 +49,10 @@ export function oddityWarnings(
       const pair = caseTwins([...common, ...rare]);
       if (pair) twins.push(`${pair} in ${name}`);
     } else if (column.kind === "numeric" && feature?.kind === "value") {
-      const { sentinel, wild } = oddValues(column, rows, feature);
-      if (sentinel !== undefined) {
-        sentinels.push(`${sentinel} in ${name}`);
-        codes.add(sentinel);
-      }
+      const found = findSentinels(column.values, rows);
+      if (found.length > 0) sentinels.push(`${found.join(" and ")} in ${name}`);
+      for (const code of found) codes.add(code);
+      const wild = firstWild(column, rows, feature, found);
       if (wild !== undefined) wilds.push(`${Number(wild.toPrecision(6))} in ${name}`);
     }
   });
@@ -78,7 +66,7 @@ export function oddityWarnings(
     [
       "missing-code",
       sentinels,
-      `Columns of ${view} have a single negative value`,
+      `Columns of ${view} have a value that looks like a code`,
       ` If it means missing, add --missing=${[...codes].join(",")}.`,
     ],
     [

@@ -8,6 +8,8 @@ export interface ValueFeature {
   high: number;
   centre: number;
   scale: number;
+  /** The mean and standard deviation of the training values, without filled cells. New rows are compared with them. */
+  seen: [number, number];
   sparse: boolean;
 }
 

@@ -8,6 +8,8 @@ const MOST_MEMBERS = 3;
 /** Caps a site's weight in the mean: sites differ by more than sampling error, so a large one must not decide alone. */
 const SITE_SCARCITY = 0.04;
 
+const ONE_SOURCE = /^(logistic-)?(first|second)$/;
+
 export type Choice = Pick<Selection, "members" | "bestSingle" | "candidates">;
 
 export interface SiteCandidate {
@@ -86,8 +88,8 @@ function conclude(entries: Entry[], finalists: Entry[]): Choice {
       }),
     )
     .sort((a, b) => a.behind - b.behind);
-  const single = candidates.find(({ name }) => name === "first" || name === "second");
-  return { members, bestSingle: single?.name === "second" ? "second" : "first", candidates };
+  const bestSingle = candidates.find(({ name }) => ONE_SOURCE.test(name))?.name ?? "first";
+  return { members, bestSingle, candidates };
 }
 
 /**

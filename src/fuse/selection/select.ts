@@ -62,7 +62,7 @@ function trialsOf(
       key: `${kind}/${key}/${i}`,
       input: { cohort, settings, variants: tried, split, conditions },
     }));
-  const singles = variants.filter(({ method }) => fusionMethod(method).reads.length === 1);
+  const singles = variants.filter(({ method }) => method === "first" || method === "second");
   return [
     ...each("trial", plan.trials, variants, plan.sites.length > 0 ? ACROSS_SITES : WITHIN_SITE),
     ...each("probe", plan.probes, singles, ["intact"]),

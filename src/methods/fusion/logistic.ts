@@ -5,23 +5,24 @@ import { logLoss } from "../../stats/losses.js";
 import type { RowSource } from "../encoders/row-source.js";
 import { modelledClasses } from "../learners/ensemble.js";
 import { fitLinear } from "../learners/linear.js";
-import { type FusionMethod, SIDES } from "./method.js";
-import { caseSize, jointCode } from "./parts.js";
+import { type FusionMethod, SIDES, type Side } from "./method.js";
+import { caseSize, codeOf, jointCode } from "./parts.js";
 
 const FOLDS = 5;
 /** So many validation rows choose the penalty well enough by themselves. */
 const ENOUGH_VALIDATION = 1000;
 const CHUNK = 256;
 
-/** Ridge logistic regression on the columns or pixels of both sources; with several classes, each against the rest. */
-export const logistic: FusionMethod = {
-  title: "Logistic regression",
-  reads: SIDES,
+/** Ridge logistic regression on the columns or pixels of some sources; with several classes, each against the rest. */
+const logisticOn = (reads: readonly Side[], title: string): FusionMethod => ({
+  title,
+  reads,
   usesEnvironments: false,
   defaults: {},
 
   build(scope, design) {
-    const columns = jointCode(scope, { ...design, encoders: { first: null, second: null } });
+    const plain = { ...design, encoders: { first: null, second: null } };
+    const columns = reads.length > 1 ? jointCode(scope, plain) : codeOf(scope, reads[0], plain);
     const scores = nn.dense(scope.child("linear"), columns, design.baseLogits.length);
     return { logits: design.classes > 2 ? nn.neg(nn.softplus(nn.neg(scores))) : scores };
   },
@@ -31,7 +32,7 @@ export const logistic: FusionMethod = {
     const { training, validation, classes } = problem;
     const rows = Int32Array.from([...training, ...validation]);
     const labels = pick(problem.labels, rows);
-    const features = { rows: rows.length, columns: SIDES.flatMap((side) => columnsOf(problem[side], rows)) };
+    const features = { rows: rows.length, columns: reads.flatMap((side) => columnsOf(problem[side], rows)) };
     // The solver scales its steps by variances, which suits only centred columns, and pixels are not centred.
     const means = features.columns.map(centre);
     const folds = new Int32Array(rows.length).fill(-1).fill(0, training.length);
@@ -51,7 +52,12 @@ export const logistic: FusionMethod = {
       validationLoss: logLoss(held, labels.subarray(training.length)),
     };
   },
-};
+});
+
+export const logistic = logisticOn(SIDES, "Logistic regression");
+// Without these, a logistic regression that beats the networks would be credited to the second source.
+export const logisticFirst = logisticOn(["first"], "First source, logistic");
+export const logisticSecond = logisticOn(["second"], "Second source, logistic");
 
 /**
  * Deals the first `count` rows into folds 1, 2, … in runs, class by class. Runs keep neighbouring rows together, and a

@@ -6,7 +6,7 @@ import { coral } from "./coral.js";
 import { groupdro } from "./groupdro.js";
 import { irm } from "./irm.js";
 import { late } from "./late.js";
-import { logistic } from "./logistic.js";
+import { logistic, logisticFirst, logisticSecond } from "./logistic.js";
 import type { FusionMethod, Settings } from "./method.js";
 import { multiood } from "./multiood.js";
 import { first, second } from "./single.js";
@@ -15,6 +15,8 @@ import { vrex } from "./vrex.js";
 const METHODS = {
   first,
   second,
+  "logistic-first": logisticFirst,
+  "logistic-second": logisticSecond,
   logistic,
   concat,
   late,

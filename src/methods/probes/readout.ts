@@ -26,7 +26,7 @@ export async function readLabel(problem: ReadoutProblem, context: FitContext): P
   const features = matrixToFeatures(pickRows(design, seen));
   const tested = matrixToFeatures(pickRows(design, range(design.rows).subarray(seen.length)));
   const folds = new Int32Array(seen.length).fill(-1);
-  for (const row of splitForProbe(seen.length, context.seed).validation) folds[row] = 0;
+  for (const row of splitForProbe(seen.length, context.seed, problem.patients).validation) folds[row] = 0;
   const logits = modelledClasses(classes).map((modelled) => {
     const targets = Float32Array.from(training, (row) => Number(labels[row] === modelled));
     return linearScores(fitLinear("ridge", { features, targets, folds, loss: "logistic" }, context).model, tested);

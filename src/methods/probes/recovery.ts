@@ -1,4 +1,4 @@
-import { mean, range } from "../../base/arrays.js";
+import { mean, pick, range } from "../../base/arrays.js";
 import type { FitContext } from "../../base/context.js";
 import { deriveSeed, Random } from "../../base/random.js";
 import { columnOf, type Matrix, pickRows, tabulate } from "../../linalg/matrix.js";
@@ -15,6 +15,8 @@ export interface ProbedCode {
   /** A seeded quarter of these chooses penalties and stops training. */
   training: Int32Array;
   test: Int32Array;
+  /** Of each training row, where some have several. */
+  patients?: Int32Array;
   /** Directions with under 1e-8 of this variance are dropped. For a residual, give the raw code's `totalVariance`. */
   totalVariance?: number;
 }
@@ -24,11 +26,15 @@ export type Recovery<Kind extends ProbeKind = ProbeKind> = Record<Kind, number[]
 
 const MOST_NEURAL_WIDTH = 64;
 
-/** Positions 0 … count − 1, a quarter of them for validation. */
-export function splitForProbe(count: number, seed: number): ProbeSplit {
+/** Positions 0 … count − 1, those of a quarter of the patients for validation. */
+export function splitForProbe(count: number, seed: number, patients: Int32Array = range(count)): ProbeSplit {
   if (count < 4) throw new Error(`A probe needs at least 4 training rows, not ${count}.`);
   const order = new Random(deriveSeed(seed, "probe")).shuffle(range(count));
-  return { fitting: order.slice(count >> 2), validation: order.slice(0, count >> 2) };
+  const distinct = [...new Set(pick(patients, order))];
+  if (distinct.length < 4) return splitForProbe(count, seed);
+  const held = new Set(distinct.slice(0, distinct.length >> 2));
+  const isHeld = (position: number): boolean => held.has(patients[position]);
+  return { fitting: order.filter((position) => !isHeld(position)), validation: order.filter(isHeld) };
 }
 
 /** Rows before `seen` are the training rows. Predictions are kept within their range, so one outlier cannot decide. */
@@ -57,7 +63,7 @@ export async function probeRecovery<Kind extends ProbeKind = ProbeKind>(
   const { training, test, totalVariance, kinds = PROBE_KINDS } = problem;
   const rows = Int32Array.from([...training, ...test]);
   const seen = range(training.length);
-  const split = splitForProbe(training.length, context.seed);
+  const split = splitForProbe(training.length, context.seed, problem.patients);
   const targets = standardise(pickRows(problem.targets, rows), seen);
   const code = await cleanCode(pickRows(problem.code, rows), seen, totalVariance);
   const linear = await ridgeProbe(code.columns, targets, split);

@@ -12,6 +12,7 @@ const PROBES = ["linear", "quadratic", "neural"] as const;
 const SIDES = { marginLeft: 72, marginRight: 14 };
 /** A feature counts as still readable where a probe explains this share of its variance. */
 const READABLE = 0.25;
+const MOST_DRAWN = 16;
 
 function strongest(recovery: Recovery | undefined): number {
   return Math.max(0, ...PROBES.map((probe) => recovery?.[probe] ?? 0));
@@ -33,7 +34,11 @@ export function leakageSection({ leakage, mode }: Result): Section | null {
   const finding =
     readable.length > 0
       ? `A quarter or more of the variance of ${listed(readable, 6)} can still be read from the residual.`
-      : "No probe reads as much as a quarter of any feature’s variance from the residual.";
+      : `No probe reads as much as a quarter of the variance of ${notProbed > 0 ? `any of the ${count(features.length)} features that were probed, out of ${count(features.length + notProbed)},` : "any feature"} from the residual.`;
+  const drawn =
+    features.length > MOST_DRAWN
+      ? features.toSorted((a, b) => strongest(b.from.residual) - strongest(a.from.residual)).slice(0, MOST_DRAWN)
+      : features;
   const scale = draw(null, {
     ...SIDES,
     height: 40,
@@ -41,12 +46,12 @@ export function leakageSection({ leakage, mode }: Result): Section | null {
     marginBottom: 39,
     x: axis("Variance recovered (R²)", [0, 1], { grid: false, line: true }),
   });
-  const rows = features.map((feature) => html`<p>${shortened(feature.feature, 80)}</p>${strip(feature, sources)}`);
+  const rows = drawn.map((feature) => html`<p>${shortened(feature.feature, 80)}</p>${strip(feature, sources)}`);
   const plot = figure({
     title: "Recovery of each expert feature",
     drawing: html`<div class="forest stacked">${rows}<span></span>${scale}</div>`,
     series: sources.map(([, series]) => ({ ...series, width: 0 })),
-    caption: `From the first internal split. Probes were fitted on ${count(fittingRows)} ${separateRows ? "rows that the operator never saw" : "of its training rows, as the cohort is too small to spare others"}, and scored on ${counted(testRows, "held-out row")}. Negative values are drawn at zero.${notProbed > 0 ? ` ${count(notProbed)} further expert features were not probed.` : ""}`,
+    caption: `From the first internal split. Probes were fitted on ${count(fittingRows)} ${separateRows ? "rows that the operator never saw" : "of its training rows, as the cohort is too small to spare others"}, and scored on ${counted(testRows, "held-out row")}. Negative values are drawn at zero.${drawn.length < features.length ? ` These are the ${MOST_DRAWN} most readable of ${count(features.length)}.` : ""}${notProbed > 0 ? ` ${count(notProbed)} further expert features were not probed.` : ""}`,
   });
   const body = html`<div class="pair"><div><p>A probe tries to read an expert feature back. Removal is linear, so a quadratic or neural probe may
 succeed where a linear one fails.</p><p><b>${finding}</b></p>

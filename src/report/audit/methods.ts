@@ -1,6 +1,7 @@
 import type { ViewSummary } from "../../cohort/view-kind.js";
 import type { Result } from "../../evaluation/result.js";
 import { outcomeName } from "../cohort.js";
+import { eventsMethods } from "../events.js";
 import { count, counted, decimal, listed, percent, quoted } from "../format.js";
 import { html } from "../html.js";
 import { imageMethods } from "../images.js";
@@ -13,7 +14,7 @@ import { reduction } from "./spectrum.js";
 export function methodsSection(result: Result): Section {
   const paragraphs = [
     [...data(result), ...validation(result)],
-    [imageMethods(result), ...models(result), ...removal(result)],
+    [eventsMethods(result), imageMethods(result), ...models(result), ...removal(result)],
     inference(result),
     explanation(result),
   ].filter((sentences) => sentences.some(Boolean));
@@ -24,7 +25,8 @@ export function methodsSection(result: Result): Section {
 
 type Sentences = Array<string | false | null | undefined>;
 
-function columns({ numeric, categorical, missingShare, representation }: ViewSummary): string {
+function columns({ numeric, categorical, missingShare, representation, events }: ViewSummary): string {
+  if (events) return `events; ${percent(missingShare)} of records had none`;
   if (representation) return `images; ${percent(missingShare)} missing`;
   const kinds = [numeric > 0 && `${count(numeric)} numeric`, categorical > 0 && `${count(categorical)} categorical`];
   const missing = missingShare > 0 ? `${percent(missingShare)} of values missing` : "no values missing";
@@ -80,7 +82,7 @@ function removal({ operator, network, autoTau }: Result): Sentences {
       network.guard > 0 &&
       `An HSIC penalty of weight ${network.guard} discouraged nonlinear dependence between the residual and the removed part.`,
     autoTau &&
-      "Within each split, τ was the smallest value whose validation log loss was within one standard error of the raw-only model’s, or else the value with the lowest loss.",
+      "Within each split, τ was the smallest value above the permutation chance level whose validation log loss was within one standard error of the raw-only model’s, or else the value with the lowest loss.",
   ];
 }
 

@@ -3,6 +3,7 @@ import { bounds, decimal, signed, withBounds } from "../format.js";
 import { type Content, type Html, html } from "../html.js";
 import { representationNote } from "../images.js";
 import { briefWarnings, warningCount } from "../warnings.js";
+import { omissionCaveat } from "./explain/omission.js";
 import { flaggedShortcuts, missingSentences } from "./explain/wording.js";
 import { marginShare, natsFormat, shareFormat, verdictOf } from "./gain.js";
 import { gainFigure } from "./gain-figure.js";
@@ -15,6 +16,7 @@ export function summary(result: Result): Html {
   const { label, headline, meaning, next } = findingOf(result);
   const { troubled, sentences } = transferOf(result);
   const { gains } = result.evaluations[0];
+  const caveat = omissionCaveat(result);
   const residual = residualSentence(result);
   const missing = missingSentences(result).join(" ");
   const rows = GAINS.map(({ key, series }) => ({
@@ -25,6 +27,7 @@ export function summary(result: Result): Html {
 <p class="chips"><span class="chip verdict ${verdictOf(result).answer}">${label}</span>${flaggedShortcuts(result).length > 0 && html`<a class="chip alarm" href="#shortcuts">Possible shortcut</a>`}${warningCount(result.warnings)}</p>
 <h1 id="answer">${headline}</h1>
 ${sentences.length > 0 && html`<p id="transfer" class="callout${troubled && " alarm"}">${sentences.join(" ")} <a href="#sites">See each site</a></p>`}
+${caveat && html`<p class="callout">${caveat}</p>`}
 ${tiles(result)}
 ${representationNote(result)}
 ${briefWarnings(result.warnings)}

@@ -1,4 +1,5 @@
 import type { Result, Verdict } from "../../evaluation/result.js";
+import { unseenEvents } from "../events.js";
 import { decimal, pValue, quoted, signed, withBounds } from "../format.js";
 import { omissionSentences } from "./explain/omission.js";
 import { missingSentences, shortcutClause, shortcutSentence } from "./explain/wording.js";
@@ -48,6 +49,8 @@ interface Terms {
   gained: boolean;
   /** Whether some site was kept out of training. */
   validated: boolean;
+  /** Sentences on what of the raw view the models never saw; mostly empty. */
+  unseen: string;
 }
 
 function termsOf(result: Result): Terms {
@@ -61,6 +64,7 @@ function termsOf(result: Result): Terms {
     planted: planted ? ` in ${planted.found} of ${planted.tries} tries` : "",
     gained: (result.evaluations[0].gains?.raw?.low ?? 0) > 0,
     validated: unseenSites(result).length > 0,
+    unseen: unseenEvents(result),
   };
 }
 
@@ -79,16 +83,16 @@ const WORDINGS: Record<Verdict["reason"], (terms: Terms) => Finding> = {
     meaning: `On patients that the models had not seen, the raw data predicted the outcome in ways that ${known} could not account for (${p}). ${size}`,
     next: `Check that no raw column was recorded after the outcome${validated ? "" : ", then confirm the gain at another site"}.`,
   }),
-  "small-signal": ({ outcome, givenSite, known, p }) => ({
+  "small-signal": ({ outcome, givenSite, known, p, unseen }) => ({
     label: "Adds a little signal",
     headline: `What the raw data adds to the expert features in predicting ${outcome} is detectable but small${givenSite}`,
-    meaning: `The test found information that ${known} could not account for (${p}), but the gain’s whole interval lies under the smallest gain that matters.`,
+    meaning: `The test found information that ${known} could not account for (${p}), but the gain’s whole interval lies under the smallest gain that matters.${unseen}`,
     next: "Weigh so small a gain against the cost of collecting the raw data.",
   }),
-  sufficient: ({ outcome, givenSite, known, p, planted }) => ({
+  sufficient: ({ outcome, givenSite, known, p, planted, unseen }) => ({
     label: "Expert features suffice",
     headline: `For these models and this cohort, the raw data adds nothing that matters to the expert features in predicting ${outcome}${givenSite}`,
-    meaning: `The test found no information beyond ${known} (${p}), and the gain’s whole interval lies under the smallest gain that matters. ${planted ? `The audit could have found one: it detected a planted signal${planted}.` : "The raw columns are close to copies of the expert features."}`,
+    meaning: `The test found no information beyond ${known} (${p}), and the gain’s whole interval lies under the smallest gain that matters. ${planted ? `The audit could have found one: it detected a planted signal${planted}.` : "The raw columns are close to copies of the expert features."}${unseen}`,
     next: "Prefer the simpler expert model here. Other raw data, or other kinds of model, could still add something.",
   }),
   "same-information": ({ outcome, givenSite, known, p }) => ({

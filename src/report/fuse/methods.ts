@@ -1,6 +1,7 @@
 import type { ViewSummary } from "../../cohort/view-kind.js";
 import type { Result } from "../../evaluation/result.js";
 import { outcomeName } from "../cohort.js";
+import { eventsMethods } from "../events.js";
 import { count, counted, listed, percent, quoted } from "../format.js";
 import { html } from "../html.js";
 import { imageMethods } from "../images.js";
@@ -11,7 +12,11 @@ type Sentences = Array<string | false | undefined>;
 
 /** What was done, in the past tense and with this run's figures, to paste into a manuscript. */
 export function methodsSection(result: Result): Section {
-  const paragraphs = [data(result), [imageMethods(result), ...models(result)], validation(result)];
+  const paragraphs = [
+    data(result),
+    [eventsMethods(result), imageMethods(result), ...models(result)],
+    validation(result),
+  ];
   const body = html`<p class="aside">Written from this run, to adapt for a manuscript.</p>
 <div class="manuscript">${paragraphs.map((sentences) => html`<p>${sentences.filter(Boolean).join(" ")}</p>`)}</div>`;
   return { id: "methods", title: "Methods", body };
@@ -20,8 +25,8 @@ export function methodsSection(result: Result): Section {
 function data(result: Result): Sentences {
   const { cohort, version, seed } = result;
   const { first, second, both } = fusionOf(result).lacking;
-  const columns = ({ numeric, categorical, missingShare, representation }: ViewSummary): string =>
-    `${representation ? "images" : counted(numeric + categorical, "column")}; ${percent(missingShare)} missing`;
+  const columns = ({ numeric, categorical, missingShare, representation, events }: ViewSummary): string =>
+    `${representation ? "images" : events ? "events" : counted(numeric + categorical, "column")}; ${percent(missingShare)} missing`;
   return [
     `We used twoview ${version} (seed ${seed}) to combine a first source (${columns(cohort.views.first)}) and a second (${columns(cohort.views.second)}) in ${counted(cohort.rows, "record")} from ${counted(cohort.patients, "patient")}.`,
     `The outcome was ${outcomeName(cohort)}.`,

@@ -7,6 +7,14 @@ import { type Series, seriesAt } from "../plots/series.js";
 export const METHODS = new Map<string, [name: string, meaning: string]>([
   ["first", ["the first source alone", "A network on the first source."]],
   ["second", ["the second source alone", "A network on the second source."]],
+  [
+    "logistic-first",
+    ["logistic regression on the first source", "Ridge logistic regression on the first source’s columns."],
+  ],
+  [
+    "logistic-second",
+    ["logistic regression on the second source", "Ridge logistic regression on the second source’s columns."],
+  ],
   ["logistic", ["logistic regression", "Ridge logistic regression on both sources’ columns."]],
   ["concat", ["concatenation", "One classifier on both sources’ codes, side by side."]],
   ["late", ["late fusion", "The mean of a classifier for each source."]],

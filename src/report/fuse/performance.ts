@@ -43,7 +43,7 @@ function differenceFigure({ overSingle = {} }: Evaluation, title: string): Html 
       describe: (interval) => withBounds(interval, signed),
     }),
     caption:
-      "Paired 95% intervals, not adjusted for the number of methods. Each split chose its best single source on its own training rows.",
+      "Paired 95% intervals, not adjusted for the number of methods. Each split chose its best single source on its own training rows. Like the fused models, that baseline reads the other source for a case that lacks its own.",
   });
 }
 

@@ -21,7 +21,7 @@ export function summary(result: Result): Html {
   const { selection } = fusionOf(result);
   const { sentences, troubled } = transferSentences(result);
   const transfer = mainTransfer(result);
-  const paragraphs = [reasonOf(selection), tieSentence(selection), gainSentence(result)];
+  const paragraphs = [reasonOf(result), tieSentence(selection), gainSentence(result)];
   const reasons = html`<div><h2>Why this model</h2>${paragraphs.map((text) => text && html`<p>${text}</p>`)}
 <h2>How to use it</h2><p>It is called <code>selected</code> below, and is what <code>twoview predict</code> and
 <code>twoview export</code> give. Check its calibration at a new site before taking its risks at face value.</p></div>`;

@@ -81,13 +81,15 @@ export function transferSentences(result: Result): { sentences: string[]; troubl
 }
 
 /** Why the rule chose as it did. */
-export function reasonOf({ rule, sites, stability, members, candidates }: Selection): string {
+export function reasonOf(result: Result): string {
+  const { selection, environment } = fusionOf(result);
+  const { rule, sites, stability, members, candidates } = selection;
   const lead = `${counted(candidates.length, "candidate")} were compared on training data alone`;
   const it = members.length > 1 ? "These" : "This one";
   if (rule === "within-site") {
     return `${lead}, by cross-validation. ${it} fitted as well as any, and among such held up best when a source was mismatched or noisy. Without two training sites, a shortcut cannot be told from a real signal.`;
   }
-  const across = `${lead}, by leaving out each of ${counted(sites.length, "site")}.`;
+  const across = `${lead}, by leaving out each of ${environment === null || environment === result.cohort.site ? counted(sites.length, "site") : `${sites.length} values of ${quoted(environment)}, which stand in for sites`}.`;
   if (!stability?.suspect) {
     const uneven = (["first", "second"] as const).filter((side) => (stability?.[side].p ?? 1) < 0.05);
     const finding =
@@ -127,7 +129,7 @@ export function fuseAnswer(result: Result): { headline: string; details: string[
   const details = [
     ...transferSentences(result).sentences,
     gainSentence(result),
-    reasonOf(selection),
+    reasonOf(result),
     tieSentence(selection),
   ];
   return { headline: headlineOf(result), details: details.filter((detail) => detail !== null) };

@@ -19,16 +19,15 @@ const read = async (...options) => firstCases((await withEvents(...options)).vie
 
 test("TF-IDF and the value summaries follow their definitions", async () => {
   const [heart, sodium] = [(1 + Math.log(3)) * (Math.log(16 / 3) + 1), Math.log(16 / 2) + 1];
-  const length = Math.hypot(heart, sodium);
   expect(await read(`events:${long()}`)).toEqual({
-    "HR tf-idf": [expect.closeTo(heart / length, 12), 1, 0],
+    "HR tf-idf": [expect.closeTo(heart, 12), expect.closeTo(Math.log(16 / 3) + 1, 12), 0],
     "HR mean": [100, 70, null],
     "HR min": [80, 70, null],
     "HR max": [120, 70, null],
     "HR last": [120, 70, null],
-    "K tf-idf": [0, 0, 1],
+    "K tf-idf": [0, 0, expect.closeTo(sodium, 12)],
     ...Object.fromEntries(["mean", "min", "max", "last"].map((name) => [`K ${name}`, [null, null, 4]])),
-    "NA tf-idf": [expect.closeTo(sodium / length, 12), 0, 0],
+    "NA tf-idf": [expect.closeTo(sodium, 12), 0, 0],
   });
 });
 
@@ -48,6 +47,35 @@ test("the panel is the codes that most training cases have", async () => {
   ]);
   const many = await withEvents(`events:${long(fill(300, (index) => `${100 + (index % 15)},1,c${index},`))}`);
   expect(fitView(many.views.raw, range(15)).panel).toHaveLength(256);
+  expect(warning(many, "panel-limit")).toMatch(/256 commonest of 300 codes.* 6.7% of cases/);
+  expect(warning(await withEvents(`events:${long()}`), "panel-limit")).toBeUndefined();
+});
+
+test("a code has the same weight in a view of its own as among all codes", async () => {
+  const [alone, among] = [await read({ events: long(), codes: "HR" }), await read({ events: long() })];
+  expect(alone["HR tf-idf"]).toEqual(among["HR tf-idf"]);
+});
+
+test("a column that may hold the values is not passed over in silence", async () => {
+  const noted = async (header) => warning(await withEvents(`events:${long(EVENTS, header)}`), "events-unread-columns");
+  expect(await noted("id,when,code,amount")).toMatch(/time or value, and "when", "amount" went unread/);
+  expect(await noted("id,event_time,code,value_as_number")).toBeUndefined();
+});
+
+test("the tables of a folder must name their columns alike", async () => {
+  const folder = writeFolder({ "100.csv": "hours,code\n1,HR", "101.csv": "days,code\n1,HR" });
+  expect(await refusal(read(`events:${folder}`))).toMatch(/101.csv has "days" for the events' time.*"hours"/);
+});
+
+test("new cases are joined on the column that the training cases were", async () => {
+  const view = { events: long(EVENTS, "who,time,code,value"), id: "who" };
+  const reversed = { ...cohort, who: cohort.id.toReversed() };
+  const apply = async (trainedOn, table) => {
+    const transforms = { raw: fitView((await withEvents(view, trainedOn)).views.raw, range(15)) };
+    return firstCases((await loadCases({ cohort: table, id: "id", views: { raw: view } }, transforms)).views.raw);
+  };
+  expect(await refusal(apply(reversed, cohort))).toMatch(/no column "who".*joined on it in training/);
+  expect(await apply(cohort, reversed)).toEqual(await read(view));
 });
 
 test("the user's own column names, and a folder, give the same view", async () => {
@@ -95,8 +123,8 @@ test("a stray word among a code's numbers is refused, and codes that differ in c
 });
 
 describe("the cut-off", () => {
-  const retimed = (format) =>
-    long(EVENTS.map((event) => event.replace(/,(\d+),/, (_, hour) => `,${format(Number(hour))},`)));
+  const retimed = (format, events = EVENTS) =>
+    long(events.map((event) => event.replace(/,(\d+),/, (_, hour) => `,${format(Number(hour))},`)));
   const clock = (hour) => `${String(hour).padStart(2, "0")}:00`;
   const date = (hour) => new Date(Date.UTC(2020, 0, 1, hour)).toISOString().slice(0, 16).replace("T", " ");
   const early = () => read(`events:${long(EVENTS.toSpliced(2, 1))}`);
@@ -107,9 +135,12 @@ describe("the cut-off", () => {
     [clock, "29:59"],
     [clock, 24],
     [date, "2020-01-02"],
-    [date, "2020-01-02T06:00+01:00"],
+    [(hour) => `${date(hour)}Z`, "2020-01-02T06:00+01:00"],
+    [(hour) => `${date(hour)}Z`, "2020-01-02 05:00"],
+    [(hour) => date(hour).slice(0, 10), "2020-01-02 08:00"],
   ])("leaves no trace of later events (%#)", async (format, until) => {
-    expect(await read({ events: retimed(format), until })).toEqual(await early());
+    const without = EVENTS.toSpliced(2, 1);
+    expect(await read({ events: retimed(format), until })).toEqual(await read(`events:${retimed(format, without)}`));
   });
 
   test("may differ between the rows of one patient", async () => {
@@ -140,6 +171,48 @@ describe("the cut-off", () => {
     expect(await refusal(loadCases({ cohort, id: "id", views: { raw: "raw_*" } }, transforms))).toMatch(
       /same kind.*events:PATH/,
     );
+  });
+
+  test("keeps its own day where it and the events are both days", async () => {
+    const events = retimed((hour) => date(hour).slice(0, 10));
+    expect((await read({ events, until: "2020-01-02" }))["HR max"][0]).toBe(120);
+  });
+
+  test("takes a missing code for no time", async () => {
+    const loaded = await withEvents({ events: long([...EVENTS, "100,-999,HR,500"]), until: 24, missing: [-999] });
+    expect(firstCases(loaded.views.raw)).toEqual(await early());
+    const table = { ...cohort, end: fill(15, (row) => (row === 2 ? 999 : 24)) };
+    expect(await refusal(read({ events: long(), until: "end", missing: [999] }, table))).toMatch(/row 3.*needs one/);
+  });
+
+  test("that excludes nothing is noted", async () => {
+    const noted = async (until) => warning(await withEvents({ events: long(), until }), "idle-cut-off");
+    expect([await noted(1440), await noted(24)]).toEqual([expect.stringContaining("same unit"), undefined]);
+  });
+
+  test("does not guess between a day and an hour", async () => {
+    const events = long(
+      EVENTS.map((event) => `${event},2`),
+      "id,hour,code,value,chart_day",
+    );
+    expect(await refusal(read({ events, until: 24 }))).toMatch(/look like times: "hour", "chart_day"/);
+    expect(await read({ events, until: 24, time: "hour" })).toEqual(await early());
+  });
+
+  test.each([
+    [(hour) => `${date(hour)}+02:00`, /"2020-01-0.*\+02:00" has a time zone and "2020-01-02 00:00" has none/],
+    [(hour) => date(hour).slice(0, hour === 30 ? 10 : 16), /with and without a time of day/],
+  ])("refuses dates that it cannot place (%#)", async (format, message) => {
+    expect(await refusal(read({ events: retimed(format), until: "2020-01-02 00:00" }))).toMatch(message);
+  });
+
+  test("is not inherited by times in another unit", async () => {
+    const { raw } = (await withEvents({ events: long(EVENTS, "id,minute,code,value"), until: 24 })).views;
+    const cases = (view) => loadCases({ cohort, id: "id", views: { raw: view } }, { raw: fitView(raw, range(15)) });
+    for (const events of [retimed(clock), long(EVENTS, "id,hours,code,value")]) {
+      expect(await refusal(cases({ events }))).toMatch(/set for a number in "minute".*"until" of its own/);
+      expect(firstCases((await cases({ events, until: 24 })).views.raw)).toEqual(await early());
+    }
   });
 
   test("is refused where it cannot be compared", async () => {

@@ -290,7 +290,7 @@ describe("new cases", () => {
         .map(([name, column]) => [name, [column[1], column[0]]]),
     ]);
     const cases = await loadCases(
-      { cohort: write(csv(reordered)), id: "id", views: { expert: "age", raw: "raw_*" } },
+      { cohort: write(csv(reordered)), id: "id", score: "risk", views: { expert: "age", raw: "raw_*" } },
       transforms,
     );
     expect(cases.ids).toEqual(["p1", "p0"]);

@@ -150,7 +150,8 @@ describe("external files", () => {
       raw_c: fill(400, (row) => (row % 2 ? "z" : 5)),
     };
     const [alone, joined] = await Promise.all([load(main), load(main, { external: [{ file }] })]);
-    expect([joined.classes, joined.warnings]).toEqual([alone.classes, alone.warnings]);
+    const ofTraining = joined.warnings.filter(({ message }) => !message.startsWith('At "external"'));
+    expect([joined.classes, ofTraining]).toEqual([alone.classes, alone.warnings]);
     expect(planSplits(joined, OPTIONS)).toEqual(planSplits(alone, OPTIONS));
     expect(fitView(joined.views.raw, joined.development)).toEqual(fitView(alone.views.raw, alone.development));
   });

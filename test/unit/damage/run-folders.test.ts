@@ -9,8 +9,8 @@ import { damagedBytes, damagedJson, seeded, survives } from "./damage.js";
 
 const newFolder = temporaryFolders();
 
-describe.each(["format-1", "format-1-fuse"])("a run of %s", (fixture) => {
-  const source = join("test/fixtures", fixture);
+describe.each(["audit", "fuse"])("a run of %s", (fixture) => {
+  const source = join("test/fixtures/format-1", fixture);
   const predict = async (run) => (await run.predict(join(source, "new-cases.csv"))).probabilities;
   const uses = {
     [FILES.result]: (run) => run.report(),

@@ -14,8 +14,8 @@ const verdicts = (study) => ({
 });
 
 test("the schema and twoview accept the manual's study files and the saved ones", () => {
-  const saved = ["format-1", "format-1-fuse"].map((name) =>
-    readFileSync(`test/fixtures/${name}/run/study.yaml`, "utf8"),
+  const saved = ["audit", "events", "end-to-end", "fine-tuned", "fuse"].map((name) =>
+    readFileSync(`test/fixtures/format-1/${name}/run/study.yaml`, "utf8"),
   );
   for (const text of [...PAGES.flatMap((page) => blocksOf(page, "yaml")), ...saved]) {
     const part = parse(text);

@@ -4,7 +4,7 @@ import { Random } from "../../../src/base/random.js";
 import { evaluate, lossGain } from "../../../src/evaluation/evaluate.js";
 import { METRICS } from "../../../src/evaluation/notes.js";
 import type { ModelScores } from "../../../src/evaluation/result.js";
-import { pickRows } from "../../../src/linalg/matrix.js";
+import { pickRows, tabulate } from "../../../src/linalg/matrix.js";
 import { auroc } from "../../../src/stats/ranking.js";
 import { context } from "../../support/matrices.js";
 import { inputOf, simulateClasses, simulateRisks, twoColumns } from "../../support/predictions.js";
@@ -255,4 +255,14 @@ describe("curves", () => {
     ).scores.curves[0];
     expect([curves.decision[0].threshold, curves.risk.at(-1)?.to]).toEqual([0.0005, 0.05]);
   });
+});
+
+test("with several classes, errors of calibration in opposite directions do not cancel", () => {
+  const outcomes = range(600).map((i) => (i % 10 < 6 ? 2 : i % 10 < 9 ? 1 : 0));
+  const guessed = tabulate(600, 3, (_, k) => [0.5, 0.3, 0.2][k]);
+  const { calibrationIntercept } = evaluate(inputOf(outcomes, { guessed }, { classes: ["a", "b", "c"] }), context)
+    .models.guessed;
+  // Class 0 is given even odds, and has 1 to 9.
+  expect(calibrationIntercept.estimate).toBeCloseTo(-Math.log(9), 6);
+  expect(calibrationIntercept.high).toBeLessThan(-1.5);
 });

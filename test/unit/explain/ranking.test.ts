@@ -63,6 +63,9 @@ describe("the ranking", () => {
       ...Object.fromEntries([0, 1, 2, 3, 4].map((j) => [`r_${j}`, random.normal()])),
     }));
     const table = Object.fromEntries(Object.entries(once).map(([name, cells]) => [name, Array(10).fill(cells).flat()]));
+    // Exact copies are recognised as one patient.
+    expect((await ranked(specOf(table))).missing).toEqual([]);
+    table.r_0 = table.r_0.map((value, row) => value + 1e-9 * row);
     expect((await ranked(specOf(table))).missing).not.toEqual([]);
     expect((await ranked(specOf(table, { patient: "patient" }))).missing).toEqual([]);
   });

@@ -18,3 +18,9 @@ test("outer ranges are open, so that a wild value is not quoted", () => {
   const bands = [{ from: -999, to: 7.16 }, { from: 7.17, to: 7.42 }, { from: 7.43, to: 735 }, { absent: true }];
   expect(bands.map((band) => bandText(band, bands))).toEqual(["≤ 7.16", "7.17 to 7.42", "≥ 7.43", "missing"]);
 });
+
+test("with several classes, a direction names the class that it holds for", () => {
+  const result = explainedResult("x", ["home", "ward", "died"]);
+  result.missing[1].class = "home";
+  expect(missingSentence(result)).toMatch(/chance of a class.*low “x1” \(for “home”\)/);
+});

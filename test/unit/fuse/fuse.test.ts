@@ -13,6 +13,37 @@ const newFolder = temporaryFolders();
 const cohort = fusionCohort(420, 3);
 const risks = ({ probabilities }) => probabilities.map(([, risk]) => risk);
 
+test("a second source of noise gains nothing, though logistic regression beats the networks", async () => {
+  const { result } = await fuse({
+    ...QUICK_FUSE,
+    cohort,
+    first: "raw_hidden,age",
+    second: "score",
+    epochs: 1,
+    learningRate: 1e-4,
+  });
+  const { models, overSingle } = result.evaluations[0];
+  expect(models.logistic.auroc.estimate).toBeGreaterThan(models.first.auroc.estimate + 0.05);
+  expect(result.fusion.selection.bestSingle).toBe("logistic-first");
+  expect(overSingle.selected.auroc.low).toBeLessThanOrEqual(0);
+  expect(result.warnings.map(({ code }) => code)).not.toContain("informative-absence");
+});
+
+test("a source that mostly the ill have is named", async () => {
+  const score = cohort.score.map((value, row) => (cohort.died[row] === "yes" || row % 4 === 0 ? value : null));
+  const { result } = await fuse({
+    ...QUICK_FUSE,
+    cohort: { ...cohort, score },
+    first: "age",
+    second: "score",
+    epochs: 1,
+  });
+  const messages = result.warnings.filter(({ code }) => code === "informative-absence").map(({ message }) => message);
+  expect(messages).toEqual([
+    expect.stringMatching(/second source predicts the outcome: \d\d% .* are "yes", and \d% of those without/),
+  ]);
+});
+
 describe("two training sites and an external one", () => {
   const options = { ...QUICK_FUSE, site: "hospital", external: ["West"] };
   let [folder, run] = [] as never[];
@@ -27,7 +58,9 @@ describe("two training sites and an external one", () => {
     const { fusion, evaluations } = run.result;
     expect(fusion.selection).toMatchObject({ rule: "across-sites", sites: ["North", "South"] });
     expect(Object.keys(evaluations[0].models)).toEqual(
-      "selected first second logistic concat late acc-crl anchored irm vrex groupdro coral".split(" "),
+      "selected first second logistic-first logistic-second logistic concat late acc-crl anchored irm vrex groupdro coral".split(
+        " ",
+      ),
     );
     expect(evaluations.map(({ name }) => name)).toEqual(["internal", "West"]);
     expect(evaluations[1].models.selected.auroc.estimate).toBeGreaterThan(0.8);

@@ -127,7 +127,9 @@ test("colormnist tabulates every method on every protocol, and the ablations", a
   const { tables } = await runColorMnist({ seed: 1, repeats: 2, data: writeMnist(140) }, executor);
   const [shifted, , , ablations] = tables;
   expect(shifted.header).toEqual(["Method", ...Object.keys(PROTOCOLS)]);
-  expect(shifted.rows.map(([name]) => name.replace(" †", ""))).toEqual(FUSION_NAMES);
+  expect(shifted.rows.map(([name]) => name.replace(" †", ""))).toEqual(
+    FUSION_NAMES.filter((name) => !name.startsWith("logistic-")),
+  );
   expect(shifted.rows[0][2]).toBe("100.0 ± 0.0");
   expect(shifted.rows.map(([name]) => name)).toContain("irm †");
   expect(ablations.rows).toHaveLength(ABLATIONS.length + 2);

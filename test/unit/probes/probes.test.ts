@@ -4,7 +4,7 @@ import { Random } from "../../../src/base/random.js";
 import { columnOf, tabulate } from "../../../src/linalg/matrix.js";
 import { totalVariance } from "../../../src/methods/probes/designs.js";
 import { readLabel } from "../../../src/methods/probes/readout.js";
-import { probeRecovery } from "../../../src/methods/probes/recovery.js";
+import { probeRecovery, splitForProbe } from "../../../src/methods/probes/recovery.js";
 import { auroc } from "../../../src/stats/ranking.js";
 
 const ROWS = 1600;
@@ -74,4 +74,12 @@ test("the quadratic readout finds an interaction that the linear one cannot, wit
     auroc(columnOf(await readLabel({ code, labels, classes: 2, kind, ...rows }, context), 1), truth.subarray(1200));
   expect(await area("quadratic")).toBeGreaterThan(0.97);
   expect(await area("linear")).toBeLessThan(0.6);
+});
+
+test("a probe is tuned on other patients than it is fitted on", () => {
+  const patients = range(400).map((row) => row % 100);
+  const { fitting, validation } = splitForProbe(400, 1, patients);
+  const held = new Set(validation.map((row) => patients[row]));
+  expect([held.size, validation.length]).toEqual([25, 100]);
+  expect(fitting.filter((row) => held.has(patients[row]))).toHaveLength(0);
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { Random } from "../../../dist/base/random.js";
 import { audit, loadRun, type Run, UserError } from "../../../dist/index.js";
+import { readModel } from "../../../dist/store/model-files.js";
 import { QUICK, simulatedCohort, toCsv } from "../../simulated-cohort.js";
 import { temporaryFolders } from "../../temporary-folder.js";
 
@@ -12,7 +13,7 @@ const fresh = simulatedCohort(40, 2);
 const MODELS = ["expert", "raw", "expert+raw", "expert+residual"];
 
 const weightsOf = (folder) => readFileSync(join(folder, "model/weights.safetensors"));
-const checksumOf = (folder) => JSON.parse(readFileSync(join(folder, "model/model.json"), "utf8")).checksum;
+const modelIn = (folder) => readModel(folder).model;
 
 describe("an audit of columns in memory", () => {
   const out = join(newFolder(), "run");
@@ -43,7 +44,7 @@ describe("an audit of columns in memory", () => {
       expect(await loaded.predict(fresh, { model })).toEqual(await run.predict(fresh, { model }));
     const copy = join(newFolder(), "copy");
     await loaded.save(copy);
-    expect(checksumOf(copy)).toBe(checksumOf(out));
+    expect(modelIn(copy)).toEqual(modelIn(out));
   });
 
   test("predicts the same in any order of rows and columns, and one row at a time", async () => {
@@ -82,7 +83,7 @@ describe("an audit of columns in memory", () => {
     writeFileSync(join(folder, "cohort.csv"), toCsv(cohort));
     const again = await audit({ cohort: join(folder, "cohort.csv"), ...QUICK, workers: 1, out: join(folder, "run") });
     expect(again.result).toEqual(run.result);
-    expect(checksumOf(join(folder, "run"))).toBe(checksumOf(out));
+    expect(modelIn(join(folder, "run"))).toEqual(modelIn(out));
   });
 
   test("refuses an occupied folder before it fits anything", async () => {
@@ -116,7 +117,7 @@ test("shuffled external labels change no model and no verdict", async () => {
   const { result: real } = await audit({ cohort, ...options, out: first });
   const { result: shuffled } = await audit({ cohort: { ...cohort, died }, ...options, out: second });
   expect(weightsOf(second).equals(weightsOf(first))).toBe(true);
-  expect(checksumOf(second)).toBe(checksumOf(first));
+  expect(modelIn(second)).toEqual(modelIn(first));
   expect([shuffled.verdict, shuffled.evaluations[0]]).toEqual([real.verdict, real.evaluations[0]]);
   const auroc = ({ evaluations }) => evaluations[1].models["expert+raw"].auroc.estimate;
   expect(auroc(real)).toBeGreaterThan(auroc(shuffled) + 0.15);

@@ -60,7 +60,7 @@ test.each([
   ["a cut result", edit("result.json", (text) => text.slice(0, 500)), /result.json is damaged/],
   ["a result of null", edit("result.json", () => "null"), /result.json is damaged/],
   ["a lost field", edit("result.json", (text) => text.replace('"models"', '"x"')), /evaluations.0.models/],
-  ["a newer result", edit("result.json", (text) => text.replace('"format": 1', '"format": 2')), /Update twoview/],
+  ["a newer result", edit("result.json", (text) => text.replace('"format":1', '"format":2')), /Update twoview/],
   ["an unknown kind", edit("result.json", (text) => text.replace('"audit"', '"other"')), /Update twoview/],
   ["a newer model", edit("model/model.json", (text) => text.replace('"format": 1', '"format": 2')), /Update twoview/],
   ["an edited model", edit("model/model.json", (text) => text.replace('"no"', '"yes"')), /model is damaged/],

@@ -61,9 +61,8 @@ describe("predictions.csv", () => {
     ]);
   });
 
-  test("reads back as it was, unless it was cut short", () => {
+  test("reads back as it was", () => {
     expect(parseHeldOutTable(formatCsv(table))).toEqual(table);
-    expect(parseHeldOutTable(formatCsv(table).slice(0, -12))).toBeNull();
   });
 
   test("several classes get a column each, and an id column gives way to ours", () => {

@@ -6,6 +6,6 @@ test("selected drops a source with an uneven shortcut, and beats concatenation w
   const { suspected, members, aurocs } = await fuseSimulated(sites, { seed: 1, check() {}, progress() {} });
   const [, , concat, selected] = aurocs;
   expect(suspected).toBe(true);
-  expect(members).toContain("first");
+  expect(members.filter((name) => !name.endsWith("first"))).toEqual([]);
   expect(selected - concat).toBeGreaterThan(0.1);
 });

@@ -54,10 +54,11 @@ export async function trainSharedPrivate(
 }
 
 export function privateCodes(
-  { config, weights }: SharedPrivateModel,
+  model: SharedPrivateModel,
   raw: RowSource,
   rows = range(raw.rows),
 ): Promise<SharedPrivateCodes> {
+  const { config, weights } = model;
   const { supervised, network } = METHODS[config.method];
   const names = ["shared", "private", ...(supervised ? (["probabilities"] as const) : [])] as const;
   return nn.predictor(network(config), names)(weights, { rows, fill: (batch) => ({ raw: raw.gather(batch) }) });

@@ -27,20 +27,29 @@ function namesOf({ columns }: Omission): string {
 }
 
 /** What restoring showed, from the internal contrast with the residual fixed. */
+/** Goes with the answer, which would otherwise be taken for one about the whole expert view. */
+export function omissionCaveat({ omission }: Result): string | null {
+  const dropped = omission?.columns.filter(({ from }) => from === "expert") ?? [];
+  if (dropped.length === 0) return null;
+  return `This audit is of the expert view without ${listed(
+    dropped.map(({ column }) => quoted(column)),
+    3,
+  )}.`;
+}
+
 export function omissionSentences(result: Result): string[] {
   const { omission } = result;
   if (!omission) return [];
   const { omitted, contrast } = omission.evaluations[0].fixed;
   const nats = natsFormat(verdictOf(result));
-  const dropped = omission.columns.some(({ from }) => from === "expert");
   const size = withBounds(contrast, nats, "nats");
   const finding =
     omitted.low <= 0
       ? `The residual has no clear gain for ${namesOf(omission)} to account for (true against shuffled: ${size}).`
       : contrast.low > 0
-        ? `Restoring ${namesOf(omission)} takes more from the residual’s gain of ${nats(omitted.estimate)} nats than a shuffled copy does, by ${size}.`
+        ? `Restoring ${namesOf(omission)} takes more from the residual’s gain (${nats(omitted.estimate)} nats, refitted with the residual fixed) than a shuffled copy does, by ${size}.`
         : `Restoring ${namesOf(omission)} does not clearly take more from the residual’s gain than a shuffled copy does (${size}).`;
-  return dropped ? ["This audit is of the expert view without the omitted columns.", finding] : [finding];
+  return [omissionCaveat(result), finding].filter((sentence) => sentence !== null);
 }
 
 export function probeCell(probed: Probed | undefined): Content {

@@ -57,17 +57,22 @@ function shareText(share: Interval): string {
   return `${wholePercent(share.estimate)} of the gain (95% CI ${bounds(share, wholePercent)})`;
 }
 
-export function missingSentence({ missing, explanation, verdict }: Result): string | null {
+export function missingSentence({ missing, explanation, verdict, cohort }: Result): string | null {
   if (!missing || !explanation) return null;
   const { source, candidates } = explanation.search;
   if (source === "images" && candidates === 0)
     return "Images have no columns to rank. Name concepts or metadata with --candidates to see which the expert features miss.";
   const searched = counted(candidates, source === "named" ? "named candidate" : "raw feature");
   if (missing.length === 0) return `Nothing was found that adds to the expert features by itself, among ${searched}.`;
-  const names = listed(missing.map(withDirection), 5);
+  // With several classes a direction holds for one of them, and is often the reverse for another.
+  const ofClass = (found: MissingFeature): string => (cohort.positive === null ? ` (for ${quoted(found.class)})` : "");
+  const names = listed(
+    missing.map((found) => withDirection(found) + ofClass(found)),
+    5,
+  );
   const apart =
     verdict?.answer === "adds-signal" ? "" : " Single features can stand out where the raw data as a whole does not.";
-  return `Among ${searched}, the expert features miss the risk that goes with ${names}.${apart}`;
+  return `Among ${searched}, the expert features miss the ${cohort.positive === null ? "higher chance of a class" : "risk"} that goes with ${names}.${apart}`;
 }
 
 export function shortListSentence(result: Result): string | null {

@@ -1,0 +1,34 @@
+// What a reader must know about the way in which events reached the models.
+import type { EventsSummary } from "../cohort/view-kind.js";
+import type { Result } from "../evaluation/result.js";
+import { count, counted, quoted } from "./format.js";
+
+function readAs(role: string, { codes, panel, value, time, until }: EventsSummary): string {
+  const chosen =
+    panel < codes
+      ? `the ${count(panel)} codes, of ${count(codes)}, that most training records had`
+      : `its ${counted(codes, "code")}`;
+  const values = value === null ? "no values were read" : "the mean, minimum, maximum and last of any values";
+  const cutoff =
+    until === null
+      ? "Events of any time were used."
+      : `Events whose ${quoted(String(time))} was later than ${quoted(String(until))}, or absent, were left out.`;
+  return `The ${role} view was a log of events. Each of ${chosen} gave a TF-IDF weight, with document frequencies from training records${value === null ? ";" : ", and"} ${values}. ${cutoff}`;
+}
+
+export function eventsMethods({ cohort }: Result): string {
+  return Object.entries(cohort.views)
+    .flatMap(([role, { events }]) => (events ? readAs(role, events) : []))
+    .join(" ");
+}
+
+/** What a finding of nothing in the raw view cannot speak for. */
+export function unseenEvents({ cohort }: Result): string {
+  const { events } = cohort.views.raw;
+  if (!events) return "";
+  const { codes, panel, value } = events;
+  return [
+    panel < codes ? ` Only ${count(panel)} of the raw view’s ${count(codes)} codes were examined.` : "",
+    value === null ? " Events were only counted: no values were read." : "",
+  ].join("");
+}

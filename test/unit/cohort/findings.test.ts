@@ -1,0 +1,101 @@
+// Faults that leave a file readable, and would change the answer.
+import { describe, expect, test } from "vitest";
+import { fill, load, normals, patients, refusal, warning } from "./support.js";
+
+const base = { ...patients(200), raw_c: normals(200, 4), raw_d: normals(200, 5) };
+const mapped = (table, change) =>
+  Object.fromEntries(Object.entries(table).map(([name, cells]) => [name, change(cells)]));
+
+describe("repeated rows", () => {
+  test("are one patient, whatever their labels", async () => {
+    const twice = mapped(base, (cells) => [...cells, ...cells]);
+    const loaded = await load({ ...twice, y: [...base.y, ...base.y.map((label) => 1 - label)] });
+    expect([...loaded.patients]).toEqual(fill(400, (row) => row % 200));
+    expect(warning(loaded, "repeated-rows")).toMatch(/^200 rows repeat/);
+  });
+
+  test("are no news within a named patient", async () => {
+    const loaded = await load(
+      mapped(base, (cells) => [...cells, ...cells]),
+      { patient: "id" },
+    );
+    expect(loaded.warnings).toEqual([]);
+  });
+
+  test("in an external file are counted, and change nothing in training", async () => {
+    const loaded = await load(base, { external: [{ file: mapped(base, (cells) => cells.slice(0, 30)) }] });
+    expect(warning(loaded, "copied-rows")).toMatch(/"external", 30 rows repeat a training row/);
+    expect(new Set(loaded.patients).size).toBe(230);
+  });
+
+  test("are not assumed of coarse or empty columns, where equal rows are chance", async () => {
+    const coarse = mapped({ age: base.age, raw_a: base.raw_a, raw_b: base.raw_b }, (cells) => cells.map(Math.round));
+    const block = fill(30, (j) => [`raw_${j}`, normals(200, 10 + j).map((value, row) => (row < 4 ? value : null))]);
+    const loaded = await load({ ...coarse, ...Object.fromEntries(block), y: base.y });
+    expect(new Set(loaded.patients).size).toBe(200);
+  });
+});
+
+describe("a missing code that --missing lacks", () => {
+  const positive = base.raw_a.map((value) => Math.round(80 + 5 * value));
+  const noted = async (cells, codes) => {
+    const raw_a = cells.map((value, row) => (row % 10 === 0 ? codes[(row / 10) % codes.length] : value));
+    return warning(await load({ ...base, raw_a }), "missing-code");
+  };
+
+  test.each([
+    [positive, [999]],
+    [positive, [9999, 999]],
+    [positive, [-9, -99]],
+    [base.raw_a, [-999]],
+  ])("is named (%#)", async (cells, codes) => {
+    expect(await noted(cells, codes)).toContain(`--missing=${codes}.`);
+  });
+
+  test("is not seen in a value among the others", async () => {
+    expect([await noted(positive, [99]), await noted(base.raw_a, [-1])]).toEqual([undefined, undefined]);
+  });
+});
+
+describe("an external file in other units", () => {
+  const cohortOf = (seed, prefix) => ({
+    ...patients(200, prefix),
+    age: normals(200, seed).map((value) => 60 + 14 * value),
+    raw_a: normals(200, seed + 1).map((value) => 2 * Math.exp(value / 2)),
+    raw_b: normals(200, seed + 2).map((value) => Number(value > 0.5)),
+  });
+  const [main, other] = [cohortOf(10, "p"), cohortOf(20, "q")];
+  const noted = async (changes) =>
+    warning(await load(main, { external: [{ name: "Lyon", file: { ...other, ...changes } }] }), "shifted-column");
+
+  test.each([
+    ["age", (value) => value / 10],
+    ["raw_a", (value) => value / 9],
+    ["raw_a", (value) => value * 2],
+    ["raw_b", (value) => value + 1],
+  ])("is named with its column (%#)", async (name, change) => {
+    expect(await noted({ [name]: other[name].map(change) })).toMatch(new RegExp(`^At "Lyon".*: "${name}" \\(`));
+  });
+
+  test("is not seen in a somewhat older cohort", async () => {
+    expect(await noted({ age: other.age.map((age) => age + 7) })).toBeUndefined();
+  });
+});
+
+describe("sites", () => {
+  const site = fill(200, (row) => ["A", "B", "a", null][row % 4]);
+
+  test("that are external may not train under another spelling", async () => {
+    expect(await refusal(load({ ...base, site }, { site: "site", external: ["A"] }))).toMatch(/both "A" and "a"/);
+  });
+
+  test("that differ in case, or are absent, are named", async () => {
+    const loaded = await load({ ...base, site }, { site: "site" });
+    expect(warning(loaded, "similar-categories")).toMatch(/"A" and "a"/);
+    expect(warning(loaded, "missing-site")).toMatch(/50 rows/);
+  });
+
+  test("cannot be the label", async () => {
+    expect(await refusal(load(base, { site: "y" }))).toMatch(/--site cannot be "y"/);
+  });
+});
