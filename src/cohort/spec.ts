@@ -13,8 +13,9 @@ export interface EventsSource {
   /** The long table's column of case ids. By default it has the name of the cohort's id column. */
   id?: string;
   code?: string;
-  time?: string;
-  value?: string;
+  /** `null` says that there is no such column, here and for `value`. */
+  time?: string | null;
+  value?: string | null;
   /** Later events are left out: a number, a duration as HH:MM, a date, or the cohort column that holds one of those. */
   until?: string | number;
   /** Names or globs of the codes to keep. By default all. */

@@ -13,6 +13,7 @@ import { rowsWithoutEvents } from "./columns.js";
 import { planCutoffs, refuseOtherScale } from "./cutoffs.js";
 import { type EventLog, readEventLog } from "./log.js";
 import { type LeftOut, summariseEvents } from "./summaries.js";
+import { missingTimes } from "./times.js";
 
 /** Two views of one source, such as a few codes and all of them, read it once. */
 const logs = new WeakMap<ColumnReader, Map<string, EventLog>>();
@@ -32,7 +33,7 @@ async function sharedLog(
   const { events, code, time, value, trained, until } = options;
   const key =
     typeof events === "string"
-      ? JSON.stringify([events, column, code, time, value, trained, until === undefined, [...missing.texts]])
+      ? JSON.stringify([events, column, { code, time, value }, trained, until === undefined, [...missing.texts]])
       : request.role;
   const known = logs.get(cohort) ?? new Map<string, EventLog>();
   const log = known.get(key) ?? (await readEventLog(options, column, keys, missing));
@@ -133,7 +134,9 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
   const joinOn = joinColumn(options, request);
   const owners = cohort.want(joinOn, "categorical", KEY_MISSING);
   const cutoffsFor =
-    options.until === undefined ? undefined : planCutoffs(options.until, cohort, missingOf(options, request));
+    options.until === undefined
+      ? undefined
+      : planCutoffs(options.until, cohort, missingTimes(missingOf(options, request)));
   const extraNames = shape?.extra?.map(({ name }) => name) ?? request.extra;
   cohort.require(extraNames, `the ${role} view`);
   const extra = extraNames.map((name) => cohort.want(name, "numeric", missing));

@@ -14,7 +14,7 @@ import { type CellSink, type Table, tidy } from "../read/table.js";
 import type { EventsSource } from "../spec.js";
 import { quote, quoted } from "../wording.js";
 import { findColumns, refuseOtherRoles, unreadWarnings } from "./roles.js";
-import { type DateStyle, TIME_FORMS, type TimeForm, TimeSink } from "./times.js";
+import { type DateStyle, missingTimes, TIME_FORMS, type TimeForm, TimeSink } from "./times.js";
 
 /** The events of one file, in its order. */
 export interface EventBatch {
@@ -131,13 +131,13 @@ async function addTable(
       : attach(header.indexOf(tidy(owner.column)), new TextSink(capacity, KEY_MISSING));
   const { columns, unread } = findColumns(table, options, typeof owner === "number" ? undefined : owner.column);
   if (log.columns) refuseOtherRoles(table, columns, log.columns);
-  else if (!options.trained) log.warnings.push(...unreadWarnings(basename(table.name), columns, unread));
+  else if (!options.trained) log.warnings.push(...unreadWarnings(basename(table.name), columns, unread, options));
   log.columns ??= columns;
   const [codeAt, timeAt, valueAt] = [columns.code, columns.time, columns.value].map((column) =>
     column === null ? -1 : header.indexOf(column),
   );
   const codes = attach(codeAt, new TextSink(capacity, CODE_MISSING));
-  const times = timeAt < 0 ? undefined : attach(timeAt, new TimeSink(capacity, missing, log.timeForm));
+  const times = timeAt < 0 ? undefined : attach(timeAt, new TimeSink(capacity, missingTimes(missing), log.timeForm));
   const values = valueAt < 0 ? undefined : attach(valueAt, new NumberSink(new Float64Array(capacity), missing));
   const rows = await table.scan(sinks);
   const batch: EventBatch = {
@@ -146,8 +146,7 @@ async function addTable(
         ? recoded(ids, rows, (id) => owner.indexOf.get(id) ?? -1)
         : new Int32Array(rows).fill(owner as number),
     codes: recoded(codes, rows, (code) => log.codes.codeOf(code)),
-    times:
-      times && readTimes(log, table, header[timeAt], times, options.until !== undefined || options.time !== undefined),
+    times: times && readTimes(log, table, header[timeAt], times, options.until !== undefined || Boolean(options.time)),
     values: values?.values,
   };
   if (ids) log.examples = ids.dictionary.levels.slice(0, 3);

@@ -13,7 +13,8 @@ const USUAL_NAMES: Record<Role, string[]> = {
   value: ["valuenum", "numeric_value", "value_as_number", "value", "result"],
 };
 const ROLES = Object.keys(USUAL_NAMES) as Role[];
-const LIKE_A_TIME = /date|time|day|hour|minute|offset/i;
+const LIKE_A_TIME = /(^|[^a-z])(date|time|day|hour|minute)|(date|time|offset)$/i;
+const LIKE_A_KEY = /id$|seq|version/i;
 
 function naming(role: Role): string {
   return `In a study file, name it with { events: …, ${role}: … }.`;
@@ -22,6 +23,8 @@ function naming(role: Role): string {
 function findColumn(table: Table, reading: EventsReading, role: Role): string | null {
   const { header, name } = table;
   const given = reading[role];
+  if (given === null && (role === "value" || reading.until === undefined)) return null;
+  if (given === null) throw new UserError(`The cut-off needs the times of ${name}, so "time" cannot be null.`);
   if (given !== undefined) {
     new ColumnReader(table).require([given], `the events' ${role}`);
     return tidy(given);
@@ -73,11 +76,18 @@ export function refuseOtherRoles(table: Table, own: EventColumns, first: EventCo
 }
 
 /** A role without a column, beside a column without a role, may be a name that was not recognised. */
-export function unreadWarnings(name: string, columns: EventColumns, unread: string[]): Warning[] {
-  const lacking = ROLES.filter((role) => columns[role] === null);
-  if (lacking.length === 0 || unread.length === 0) return [];
+export function unreadWarnings(
+  name: string,
+  columns: EventColumns,
+  unread: string[],
+  reading: EventsReading,
+): Warning[] {
+  const lacking = ROLES.filter((role) => columns[role] === null && reading[role] !== null);
+  const suspects = unread.filter((column) => !LIKE_A_KEY.test(column));
+  if (lacking.length === 0 || suspects.length === 0) return [];
+  const role = lacking[lacking.length - 1];
   const message =
-    `${name} has no column that is known to hold the events' ${lacking.join(" or ")}, and ${quoted(unread, 3)} went unread. ` +
-    `If that is one, the result is wrong. ${naming(lacking[lacking.length - 1])}`;
+    `No column of ${name} is known to hold the events' ${lacking.join(" or ")}, and these went unread: ${quoted(suspects, 3)}. ` +
+    `In a study file, name it with { events: …, ${role}: … }, or write ${role}: null if there is none.`;
   return [{ code: "events-unread-columns", message }];
 }

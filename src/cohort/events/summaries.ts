@@ -8,6 +8,12 @@ const WIDTH = SUMMARIES.length;
 
 export type EventEntries = Pick<EventsView, "codes" | "starts" | "entryRows" | "counts" | "summaries">;
 
+/** For each row, the latest time that is kept, and the same for times that are a whole number of days. */
+export interface Cutoffs {
+  usual: Float64Array;
+  ofMidnights: Float64Array;
+}
+
 /** How many events a cut-off excluded for being later, and for having no time. */
 export interface LeftOut {
   later: number;
@@ -70,14 +76,14 @@ function byCase(
 }
 
 /**
- * One entry for each row and code with events. `keyOfRow` indexes the log's keys, or is −1. With `cutoffs`, one for
- * each row, later events are left out, and so are the `untimed` ones, which might be later.
+ * One entry for each row and code with events. `keyOfRow` indexes the log's keys, or is −1. With `cutoffs`,
+ * later events are left out, and so are the `untimed` ones, which might be later.
  */
 export function summariseEvents(
   log: EventLog,
   codes: string[],
   keyOfRow: Int32Array,
-  cutoffs?: Float64Array,
+  cutoffs?: Cutoffs,
 ): { entries: EventEntries; leftOut: LeftOut } {
   const indexOf = new Map(codes.map((code, index) => [code, index]));
   const kept = Int32Array.from(log.codes.levels, (code) => indexOf.get(code) ?? -1);
@@ -94,7 +100,7 @@ export function summariseEvents(
       for (let at = starts[key]; at < starts[key + 1]; at++) {
         const event = rowOf[at];
         const time = times ? times[event] : Number.NaN;
-        if (cutoffs && !(time <= cutoffs[row])) {
+        if (cutoffs && !(time <= (time % 24 === 0 ? cutoffs.ofMidnights : cutoffs.usual)[row])) {
           leftOut[Number.isNaN(time) ? "untimed" : "later"]++;
           continue;
         }

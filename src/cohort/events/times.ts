@@ -1,4 +1,4 @@
-import { type Cell, type MissingCodes, NumberReader } from "../read/numbers.js";
+import { type Cell, MissingCodes, NumberReader, parseNumber } from "../read/numbers.js";
 import type { CellSink } from "../read/table.js";
 
 export type TimeForm = "number" | "duration" | "date";
@@ -39,6 +39,11 @@ export function parseTime(text: string, numbers = new NumberReader(), row = 0): 
 function styleOf(clock?: string, zone?: string): DateStyle {
   if (!zone) return clock ? "local" : "day";
   return zone === "Z" ? "utc" : "offset";
+}
+
+/** Those of the codes that also mean a missing time. Day −1 and hour 0 are times. */
+export function missingTimes({ texts }: MissingCodes): MissingCodes {
+  return new MissingCodes([...texts].filter((code) => !(Math.abs(parseNumber(code)) < 99)));
 }
 
 /** Builds a column of times. */

@@ -28,9 +28,11 @@ export interface Finding {
 /** Enough to tell colour from grey. JPEG decodes much faster when it may shrink. */
 const GLANCE = 256;
 
-/** A mask that covers most of its slice and reaches all four edges is probably the background. */
-function looksInverted({ planes: { shape }, slices: [{ area, left, top, right, bottom }] }: OpenCase): boolean {
-  return 2 * area > shape[0] * shape[1] && left + top === 0 && right === shape[0] && bottom === shape[1];
+/** A mask that covers most of its slice and all four corners is probably the background. */
+function looksInverted({ lesion, planes: { shape, steps, first }, slices: [{ area, index }] }: OpenCase): boolean {
+  const [across, down] = [0, 1].map((axis) => (shape[axis] - 1) * steps[axis]);
+  const corners = [0, across, down, across + down].map((offset) => lesion?.[first + index * steps[2] + offset]);
+  return 2 * area > shape[0] * shape[1] && corners.every(Boolean);
 }
 
 /** Decodes a case as training will. Where that fails, it gives the faults instead, each a sentence. */

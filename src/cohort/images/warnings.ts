@@ -77,7 +77,7 @@ export function surveyWarnings(view: string, found: Finding[], { settings, chann
     "inverted-masks",
     ({ inverted }) => inverted,
     (cases) =>
-      `some masks cover most of their image and reach all its edges: ${cases}. If that is the background, invert them, or name the lesion's value with #label=.`,
+      `some masks cover most of their image and all its corners: ${cases}. If that is the background, invert them, or name the lesion's value with #label=.`,
   );
   if (settings.region === "rim" && !settings.width && some(({ measured }) => measured))
     warn(

@@ -2,8 +2,9 @@ import type { Warning } from "../../base/errors.js";
 import type { Column } from "../cohort.js";
 import { counted, listed, quote, quoted } from "../wording.js";
 import type { TableTransform, ValueFeature } from "./rules.js";
+import { USUAL_CODES } from "./sentinels.js";
 
-/** A column is named when more than this share of its values is clipped. */
+/** A column is named when more than this share of its values is clipped, or one that looks like a missing code. */
 const CLIPPED_SHARE = 0.05;
 
 const FEWEST_TO_COMPARE = 5;
@@ -23,7 +24,10 @@ function shiftedMean(
     squares += offset * offset;
   }
   const shift = sum / count;
-  const error = Math.sqrt(Math.max(deviation ** 2, squares / count - shift ** 2) / count);
+  const variance = squares / count - shift ** 2;
+  // One value throughout is usually one patient's rows.
+  if (variance < 1e-12 * shift ** 2) return undefined;
+  const error = Math.sqrt(Math.max(deviation ** 2, variance) / count);
   return count >= FEWEST_TO_COMPARE && Math.abs(shift) > Math.max(deviation, 4 * error) ? mean + shift : undefined;
 }
 
@@ -56,15 +60,18 @@ export function driftWarnings(transform: TableTransform, columns: Column[], rows
       if (feature.kind !== "value") continue;
       const { values } = column;
       let count = 0;
+      let hasCode = false;
       for (let i = 0; i < rows.length; i++) {
         const value = values[rows[i]];
         observed += Number(!Number.isNaN(value));
-        count += Number(value < feature.low || value > feature.high);
+        if (!(value < feature.low || value > feature.high)) continue;
+        count++;
+        hasCode ||= USUAL_CODES.has(value);
       }
       const means = [shiftedMean(values, rows, feature), feature.seen[0]].map(
         (mean) => mean && Number(mean.toPrecision(3)),
       );
-      if (count > CLIPPED_SHARE * observed) clipped.push(`${quote(rule.name)} in ${counted(count, "row")}`);
+      if (hasCode || count > CLIPPED_SHARE * observed) clipped.push(`${quote(rule.name)} in ${counted(count, "row")}`);
       else if (means[0] !== undefined) shifted.push(`${quote(rule.name)} (${means.join(", against ")})`);
     }
     if (!observed && rows.length >= 20) empty.push(quote(rule.name));
@@ -74,7 +81,7 @@ export function driftWarnings(transform: TableTransform, columns: Column[], rows
     {
       code: "out-of-range",
       items: clipped,
-      lead: "Values far outside the training range were clipped; check the units",
+      lead: "Values far outside the training range were clipped; check the units and --missing",
     },
     {
       code: "shifted-column",

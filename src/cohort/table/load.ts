@@ -91,6 +91,10 @@ async function joinedColumns(path: string, patterns: string, request: ViewReques
   const keys = reader.want(id, "categorical", KEY_MISSING);
   refuseOtherColumns(reader, patterns, request);
   const wanted = shape?.columns?.filter(({ name }) => reader.has(name) || !cohort.has(name));
+  if (wanted?.length === 0) {
+    const names = shape?.columns?.map(({ name }) => name) ?? [];
+    throw new UserError(`${path} has none of the ${role} view's columns, which are ${quoted(names)}.`);
+  }
   const columns = wanted ? wantExactly(reader, wanted, request) : chooseColumns(reader, patterns, request);
   return async (ids) => {
     await reader.read();

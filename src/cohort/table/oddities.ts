@@ -67,7 +67,7 @@ export function oddityWarnings(
       "missing-code",
       sentinels,
       `Columns of ${view} have a value that looks like a code`,
-      ` If it means missing, add --missing=${[...codes].join(",")}.`,
+      ` If it means missing, add --missing=${[...codes].join(",")}. That applies to every column, so empty the cells instead if another has it as a real value.`,
     ],
     [
       "wild-value",

@@ -1,9 +1,11 @@
 // Numbers that probably stand for "missing", though --missing does not list them.
 
-const DIGITS = [2, 3, 4, 5, 6].flatMap((length) => ["7", "8", "9"].map((digit) => Number(digit.repeat(length))));
-const CODES = new Set([-1, -9, ...DIGITS.flatMap((code) => [code, -code])]);
-CODES.delete(77);
-CODES.delete(88);
+const LARGE = [2, 3, 4, 5, 6].flatMap((length) => {
+  const [sevens, eights, nines] = ["7", "8", "9"].map((digit) => Number(digit.repeat(length)));
+  // Surveys count down from the nines for "refused" and "don't know".
+  return [sevens, eights, nines - 2, nines - 1, nines, nines + 0.9];
+});
+export const USUAL_CODES = new Set([-1, -9, ...LARGE.flatMap((code) => [code, -code])]);
 
 /** The usual codes among `rows` that are the column's only negative values, or lie further from the rest than its range. */
 export function findSentinels(values: ArrayLike<number>, rows: Int32Array): number[] {
@@ -11,7 +13,7 @@ export function findSentinels(values: ArrayLike<number>, rows: Int32Array): numb
   let [least, most] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
   for (let i = 0; i < rows.length; i++) {
     const value = values[rows[i]];
-    if (Number.isInteger(value) && CODES.has(value)) counts.set(value, (counts.get(value) ?? 0) + 1);
+    if ((value >= 77 || value <= -1) && USUAL_CODES.has(value)) counts.set(value, (counts.get(value) ?? 0) + 1);
     else {
       if (value < least) least = value;
       if (value > most) most = value;

@@ -11,6 +11,9 @@ const WIDE = 0.05;
 /** A calibration intercept of this size puts the odds out by half as much again. */
 const MISCALIBRATED = Math.log(1.5);
 
+/** The intercept of the worst of several classes must pass three standard errors: this share of its interval. */
+const WORST_CLASS = 3 / (2 * 1.96);
+
 /** External sets come first, being the stronger test. */
 export function mainTransfer(result: Result): FusionSummary["transfers"][number] | undefined {
   return fusionOf(result).transfers[0];
@@ -69,7 +72,10 @@ export function transferSentences(result: Result): { sentences: string[]; troubl
   const beaten = where(({ overSingle }) => (overSingle?.selected.auroc?.high ?? 0) < 0);
   const miscalibrated = where(({ models: { selected } }) => {
     const intercept = selected.calibrationIntercept;
-    return intercept && Math.abs(intercept.estimate) > MISCALIBRATED && intercept.low * intercept.high > 0;
+    if (!intercept) return false;
+    const { estimate, low, high } = intercept;
+    const isClear = result.cohort.positive === null ? Math.abs(estimate) > WORST_CLASS * (high - low) : low * high > 0;
+    return isClear && Math.abs(estimate) > MISCALIBRATED;
   });
   const findings = [
     reversed && `It ranked cases worse than chance at ${reversed}.`,

@@ -58,8 +58,11 @@ test("a code has the same weight in a view of its own as among all codes", async
 
 test("a column that may hold the values is not passed over in silence", async () => {
   const noted = async (header) => warning(await withEvents(`events:${long(EVENTS, header)}`), "events-unread-columns");
-  expect(await noted("id,when,code,amount")).toMatch(/time or value, and "when", "amount" went unread/);
+  expect(await noted("id,when,code,amount")).toMatch(/time or value, and these went unread: "when", "amount"/);
   expect(await noted("id,event_time,code,value_as_number")).toBeUndefined();
+  expect(await noted("id,seq_num,code,hadm_id")).toBeUndefined();
+  const declared = await withEvents({ events: long(EVENTS, "id,when,code,amount"), time: null, value: null });
+  expect(warning(declared, "events-unread-columns")).toBeUndefined();
 });
 
 test("the tables of a folder must name their columns alike", async () => {
@@ -199,11 +202,27 @@ describe("the cut-off", () => {
     expect(await read({ events, until: 24, time: "hour" })).toEqual(await early());
   });
 
+  test("refuses times with a zone beside one without", async () => {
+    const events = retimed((hour) => `${date(hour)}+02:00`);
+    expect(await refusal(read({ events, until: "2020-01-02 00:00" }))).toMatch(/"2020-01-02 00:00" has none/);
+  });
+
   test.each([
-    [(hour) => `${date(hour)}+02:00`, /"2020-01-0.*\+02:00" has a time zone and "2020-01-02 00:00" has none/],
-    [(hour) => date(hour).slice(0, hour === 30 ? 10 : 16), /with and without a time of day/],
-  ])("refuses dates that it cannot place (%#)", async (format, message) => {
-    expect(await refusal(read({ events: retimed(format), until: "2020-01-02 00:00" }))).toMatch(message);
+    ["2020-01-02 00:00:00", 100],
+    ["2020-01-02 08:00", 100],
+    ["2020-01-02 23:59", 120],
+  ])("of %s takes midnight, among other times, as some time that day", async (until, highest) => {
+    const stamp = (hour) => new Date(`${date(hour === 30 ? 24 : hour)}Z`);
+    const [id, hours, code, value] = [0, 1, 2, 3].map((at) => EVENTS.map((event) => event.split(",")[at]));
+    const typed = { id, code, value, time: hours.map((hour) => stamp(Number(hour))) };
+    for (const events of [typed, retimed((hour) => date(hour === 30 ? 24 : hour))])
+      expect((await read({ events, until }))["HR max"][0]).toBe(highest);
+  });
+
+  test("keeps day −1, though −1 means a missing value", async () => {
+    expect((await read({ events: long([...EVENTS, "100,-1,HR,500"]), until: 0, missing: [-1] }))["HR max"][0]).toBe(
+      500,
+    );
   });
 
   test("is not inherited by times in another unit", async () => {

@@ -7,11 +7,14 @@ const mapped = (table, change) =>
   Object.fromEntries(Object.entries(table).map(([name, cells]) => [name, change(cells)]));
 
 describe("repeated rows", () => {
-  test("are one patient, whatever their labels", async () => {
-    const twice = mapped(base, (cells) => [...cells, ...cells]);
-    const loaded = await load({ ...twice, y: [...base.y, ...base.y.map((label) => 1 - label)] });
-    expect([...loaded.patients]).toEqual(fill(400, (row) => row % 200));
-    expect(warning(loaded, "repeated-rows")).toMatch(/^200 rows repeat/);
+  const { id: _, ...numbers } = base;
+  const coarse = mapped(numbers, (cells) => cells.map((value) => Math.round(value) + 0));
+  const wide = { ...coarse, ...Object.fromEntries(fill(8, (j) => [`raw_${j}`, normals(200, 10 + j).map(Math.sign)])) };
+
+  test.each([base, wide])("are one patient (%#)", async (table) => {
+    const loaded = await load(mapped(table, (cells) => [...cells, ...cells]));
+    expect(loaded.patients.slice(200)).toEqual(loaded.patients.slice(0, 200));
+    expect(warning(loaded, "repeated-rows")).toMatch(/^20\d rows repeat/);
   });
 
   test("are no news within a named patient", async () => {
@@ -24,14 +27,15 @@ describe("repeated rows", () => {
 
   test("in an external file are counted, and change nothing in training", async () => {
     const loaded = await load(base, { external: [{ file: mapped(base, (cells) => cells.slice(0, 30)) }] });
-    expect(warning(loaded, "copied-rows")).toMatch(/"external", 30 rows repeat a training row/);
+    expect(warning(loaded, "copied-rows")).toMatch(/"external", 30 rows repeat .* a training row/);
     expect(new Set(loaded.patients).size).toBe(230);
   });
 
-  test("are not assumed of coarse or empty columns, where equal rows are chance", async () => {
-    const coarse = mapped({ age: base.age, raw_a: base.raw_a, raw_b: base.raw_b }, (cells) => cells.map(Math.round));
-    const block = fill(30, (j) => [`raw_${j}`, normals(200, 10 + j).map((value, row) => (row < 4 ? value : null))]);
-    const loaded = await load({ ...coarse, ...Object.fromEntries(block), y: base.y });
+  test("are not assumed of coarse columns, whose equal rows differ in their labels", async () => {
+    const loaded = await load(coarse, { views: { raw: "raw_a,raw_b" } });
+    expect(new Set(fill(200, (row) => `${[coarse.age[row], coarse.raw_a[row], coarse.raw_b[row]]}`)).size).toBeLessThan(
+      120,
+    );
     expect(new Set(loaded.patients).size).toBe(200);
   });
 });
@@ -48,6 +52,8 @@ describe("a missing code that --missing lacks", () => {
     [positive, [9999, 999]],
     [positive, [-9, -99]],
     [base.raw_a, [-999]],
+    [base.raw_a, [77, 88, 99]],
+    [positive, [998, 999.9]],
   ])("is named (%#)", async (cells, codes) => {
     expect(await noted(cells, codes)).toContain(`--missing=${codes}.`);
   });
@@ -75,6 +81,12 @@ describe("an external file in other units", () => {
     ["raw_b", (value) => value + 1],
   ])("is named with its column (%#)", async (name, change) => {
     expect(await noted({ [name]: other[name].map(change) })).toMatch(new RegExp(`^At "Lyon".*: "${name}" \\(`));
+  });
+
+  test("is not seen in one patient's rows, but a single missing code is", async () => {
+    expect(await noted({ age: fill(200, () => 85) })).toBeUndefined();
+    const file = { ...other, age: other.age.with(3, 999) };
+    expect(warning(await load(main, { external: [{ file }] }), "out-of-range")).toMatch(/"age" in 1 row/);
   });
 
   test("is not seen in a somewhat older cohort", async () => {

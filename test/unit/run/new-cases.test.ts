@@ -1,8 +1,12 @@
 // New cases are read as the training cases were, or refused.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { audit, loadRun } from "../../../dist/index.js";
-import { QUICK, simulatedCohort } from "../../simulated-cohort.js";
+import { QUICK, simulatedCohort, toCsv } from "../../simulated-cohort.js";
+import { temporaryFolders } from "../../temporary-folder.js";
 
+const newFolder = temporaryFolders();
 const cohort = simulatedCohort(120, 1);
 const brief = { ...QUICK, diagnostics: false, explain: false, workers: 1 };
 
@@ -21,6 +25,12 @@ describe("columns", async () => {
   test("of an external file are held to the same rule", async () => {
     const external = [{ file: { ...withOthers, case: cohort.case.map((id) => `x${id}`) }, views: { raw: "later_*" } }];
     await expect(audit({ ...brief, cohort, external })).rejects.toThrow(/leaves out "raw_hidden"/);
+  });
+
+  test("are not taken from the cohort where a file is named that has none of them", async () => {
+    const file = join(newFolder(), "other.csv");
+    writeFileSync(file, toCsv({ case: cohort.case, other: cohort.age }));
+    await expect(run.predict(cohort, { raw: `file:${file}` })).rejects.toThrow("none of the raw view's columns");
   });
 
   test("take no image encoder", async () => {
