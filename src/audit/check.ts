@@ -1,5 +1,7 @@
+import { pick } from "../base/arrays.js";
 import { UserError } from "../base/errors.js";
 import type { Cohort } from "../cohort/cohort.js";
+import { quote } from "../cohort/wording.js";
 import { checkEncoder } from "../evaluation/settings.js";
 import { type AuditSettings, neuralSettings } from "./settings.js";
 
@@ -7,6 +9,15 @@ import { type AuditSettings, neuralSettings } from "./settings.js";
 export function checkAudit(cohort: Cohort, settings: AuditSettings): void {
   if (settings.threshold !== undefined && !cohort.score) {
     throw new UserError("--threshold applies to --score; name the score's column too.");
+  }
+  const { threshold } = settings;
+  if (threshold !== undefined && cohort.score) {
+    const scores = pick(cohort.score.values, cohort.development);
+    if (!scores.some((score) => score >= threshold) || !scores.some((score) => score < threshold)) {
+      throw new UserError(
+        `--threshold ${threshold} puts every value of ${quote(cohort.score.name)} on one side. Give it on the score's own scale.`,
+      );
+    }
   }
   if (settings.compareRanks && !settings.compare) {
     throw new UserError("--compare-ranks applies to --compare; name the methods too.");

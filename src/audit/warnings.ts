@@ -1,8 +1,10 @@
 import { pick } from "../base/arrays.js";
 import type { Warning } from "../base/errors.js";
 import type { Cohort } from "../cohort/cohort.js";
+import { trainingRows } from "../cohort/splits.js";
+import { fitColumns } from "../cohort/table/fit.js";
 import { featureInfo, fitView } from "../cohort/transform.js";
-import { quote } from "../cohort/wording.js";
+import { listed, quote } from "../cohort/wording.js";
 import type { OperatorSummary, Result } from "../evaluation/result.js";
 
 function chanceWarning({ tau, chanceLevel, reduced }: OperatorSummary): Warning[] {
@@ -32,6 +34,27 @@ function wideExpertWarning({ views, development, patients }: Cohort, answer?: st
   return [{ code: "wide-expert-view", message }];
 }
 
+const MOST_POOLED_SHARE = 0.02;
+
+/** What is looked up from a rare category, such as a diagnosis's weight, is new to a test that sees only "other". */
+function pooledLevelsWarning(cohort: Cohort, answer?: string): Warning[] {
+  const view = cohort.views.expert;
+  if (answer !== "adds-signal" || view.kind !== "table") return [];
+  const rows = trainingRows(cohort);
+  const pooled = view.columns.flatMap((column) => {
+    if (column.kind !== "categorical") return [];
+    const [rule] = fitColumns([column], rows).columns;
+    const rare = new Set(rule.kind === "categorical" && rule.rare.length > 1 ? rule.rare : []);
+    const share = rows.filter((row) => rare.has(column.levels[column.codes[row]])).length / rows.length;
+    return share > MOST_POOLED_SHARE ? `${quote(column.name)} (${Math.round(100 * share)}% of rows)` : [];
+  });
+  if (pooled.length === 0) return [];
+  const message =
+    `Rare levels of ${listed(pooled)} are pooled in the expert view. A raw column that is derived from them passes as new ` +
+    "signal, so check that none is, or group the levels yourself.";
+  return [{ code: "pooled-expert-levels", message }];
+}
+
 function shortcutWarnings({ explanation }: Result): Warning[] {
   return (explanation?.shortcuts ?? []).flatMap(({ kind, name, share, flagged, signalRemains }) => {
     if (!flagged || !share) return [];
@@ -54,6 +77,7 @@ export function auditWarnings(cohort: Cohort, result: Result): Warning[] {
     ...cohort.warnings,
     ...shortcutWarnings(result),
     ...wideExpertWarning(cohort, verdict?.answer),
+    ...pooledLevelsWarning(cohort, verdict?.answer),
     ...(operator ? chanceWarning(operator) : []),
   ];
   const [{ models, score }] = evaluations;

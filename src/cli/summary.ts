@@ -27,13 +27,16 @@ export function summaryOf(result: Result): string {
     .join("\n\n");
 }
 
-function modelTable({ models, gains, score }: Evaluation): string {
+function modelTable({ models, gains, score, rows: all }: Evaluation): string {
   const cells = (scores: ModelScores): string[] => [withBounds(scores.auroc, 3), point(scores.logLoss, 4)];
   const rows = Object.entries(models).map(([name, scores]) => {
     const gain = GAIN_OF.get(name);
     return [name, ...cells(scores), gain && gains ? withBounds(gains[gain], 4) : ""];
   });
-  if (score) rows.unshift([`${score.column} as it stands`, ...cells(score)]);
+  if (score) {
+    const only = score.rows < all ? `, on ${counted(score.rows, "row")} only` : "";
+    rows.unshift([`${score.column} as it stands${only}`, ...cells(score)]);
+  }
   return plainTable([["Model", "AUROC", "Log loss", "Gain over expert (nats)"], ...rows]);
 }
 

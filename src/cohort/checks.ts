@@ -44,9 +44,13 @@ function viewFindings(cohort: Cohort, role: string, rows: Int32Array): Warning[]
   }
   const warnings = kindOf(view).oddities(transform, view, rows, role);
   if (view.kind === "images") warnings.push(...repeatedImages(cohort, role, view));
-  for (const { name, rows: unseen } of cohort.external) {
+  const heldOut = [
+    ...(cohort.split ? [{ place: "In the test rows", rows: cohort.split.test }] : []),
+    ...cohort.external.map(({ name, rows }) => ({ place: `At ${quote(name)}`, rows })),
+  ];
+  for (const { place, rows: unseen } of heldOut) {
     const drifts = kindOf(view).warnings(transform, view, unseen);
-    warnings.push(...drifts.map((drift) => ({ ...drift, message: `At ${quote(name)}: ${drift.message}` })));
+    warnings.push(...drifts.map((drift) => ({ ...drift, message: `${place}: ${drift.message}` })));
   }
   const columns = kindOf(view).columns(transform, view);
   const leaks = findLeaks(columns, cohort.labels, cohort.classes.length, rows).map(({ name }) => name);

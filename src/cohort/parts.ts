@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { range } from "../base/arrays.js";
+import { pick, range } from "../base/arrays.js";
 import type { Controls } from "../base/context.js";
-import { UserError } from "../base/errors.js";
+import { UserError, type Warning } from "../base/errors.js";
 import type { Cases, CategoricalColumn, Column, NumericColumn } from "./cohort.js";
 import { selectNames } from "./patterns.js";
 import { isArrayFile } from "./read/arrays.js";
@@ -57,6 +57,19 @@ function checkIds(reader: ColumnReader, ids: CategoricalColumn, rows: Int32Array
   );
 }
 
+const PATIENT_NAME = /^(patient|subject|person|participant|pat|pt)[ _.-]?(id|no|nr|nbr|num|number|key)?$|^mrn$/i;
+
+/** Rows of one patient on both sides of a split make noise look like signal. */
+function unnamedPatients({ name, codes }: CategoricalColumn, rows: Int32Array): Warning[] {
+  const known = pick(codes, rows).filter((code) => code >= 0);
+  const patients = new Set(known).size;
+  if (patients === known.length) return [];
+  const message =
+    `${quote(name)} has ${counted(patients, "value")} in ${counted(known.length, "row")}, but each row is taken as a separate patient. ` +
+    "If it names the patient, give it as --patient: otherwise models are tested on patients that they have seen.";
+  return [{ code: "unnamed-patients", message }];
+}
+
 async function readPart(
   spec: CohortSpec & AsideSpec,
   missing: MissingCodes,
@@ -90,6 +103,8 @@ async function readPart(
   const reserved = new Map(
     Object.entries(roles).flatMap(([role, name]) => (name ? [[tidy(name), role] as const] : [])),
   );
+  const likePatient = reader.table.header.find((name) => PATIENT_NAME.test(name) && !reserved.has(name));
+  const unnamed = main || patient ? undefined : key(likePatient, "--patient");
   const scoreName = spec.score === undefined ? [] : [tidy(spec.score)];
   reader.require(scoreName, "--score");
   if (reserved.has(scoreName[0]))
@@ -119,6 +134,7 @@ async function readPart(
   if (id) requireFilled(reader, id(), labelled, "--id");
   if (patient) requireFilled(reader, patient(), labelled, "--patient");
   if (id && spec.id !== spec.patient) checkIds(reader, id(), labelled);
+  if (unnamed) cases.warnings.push(...unnamedPatients(unnamed(), labelled));
   return {
     ...cases,
     file: reader.table.name,

@@ -10,6 +10,7 @@ const BRIEF_LENGTH = 260;
 const GRAVE = [
   "label-leak",
   "events-unread-columns",
+  "unnamed-patients",
   "copied-rows",
   "repeated-images",
   "inverted-masks",
@@ -17,6 +18,7 @@ const GRAVE = [
   "shortcut",
   "unstable-source",
   "wide-expert-view",
+  "pooled-expert-levels",
   "undertrained",
   "panel-limit",
   "no-cut-off",

@@ -1,3 +1,4 @@
+import { sum } from "../base/arrays.js";
 import { Random } from "../base/random.js";
 import type { CohortSpec } from "../cohort/spec.js";
 import { sigmoid } from "../stats/logistic.js";
@@ -8,7 +9,7 @@ export interface Scenario {
   expertColumns: number;
   rawColumns: number;
   /** Terms in the expert columns that act on the label, and of which the raw view holds noisy copies. */
-  terms: "none" | "smooth" | "steps" | "faint steps";
+  terms: "none" | "smooth" | "steps" | "faint steps" | "points";
   /** The coefficient of a factor that only the raw view measures. */
   hidden: number;
   /** Rows of one patient are near copies and share a label. */
@@ -32,9 +33,14 @@ const TERM_WEIGHTS = {
   smooth: [0.6, 0.8, 0.6],
   steps: [1.2, 1.6, 1.2],
   "faint steps": [0.5, 0.7, 0.5],
+  points: [0.4, 0, 0],
 };
 
-function termsOf(kind: Scenario["terms"], [a, b, c, d]: number[]): number[] {
+function termsOf(kind: Scenario["terms"], expert: number[]): number[] {
+  const [a, b, c, d] = expert;
+  // As in APACHE, each column scores a point for being out of range, and another for being far out.
+  const points = (value: number): number => Number(Math.abs(value) > 1) + Number(Math.abs(value) > 1.7) - 0.41;
+  if (kind === "points") return [sum(expert.map(points)), 0, 0];
   if (!kind.endsWith("steps")) return [a * a - 1, b * c, Math.sin(2 * d)];
   return [Number(Math.abs(a) > 1) - 0.32, Number(b * c > 0) - 0.5, Number(Math.sin(2 * d) > 0) - 0.5];
 }

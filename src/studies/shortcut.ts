@@ -50,7 +50,8 @@ export async function fuseSimulated(scenario: SimulatedSite[], { seed, check }: 
   const [executor, candidates] = [inlineExecutor(seed, check), checkFuse(cohort, settings)];
   const [key, rows, test] = ["final/all", cohort.development, cohort.external[0].rows];
   const [selection] = await selectModels({ cohort, settings, variants: candidates }, [{ key, rows }], executor);
-  const variants = candidates.filter(({ name }) => SHOWN.includes(name) || selection.members.includes(name));
+  const needed = [...SHOWN, ...selection.members, selection.bestSingle];
+  const variants = candidates.filter(({ name }) => needed.includes(name));
   const input = { cohort, settings, variants, rows, selection, tests: [test], purpose: "left-out" as const };
   const [{ tests }] = await executor.run("Fitting", fitTask, [{ key, input }]);
   return {

@@ -25,6 +25,11 @@ export const ROWS: Row[] = [
     cohorts: 100,
     scenario: { terms: "smooth", expertColumns: 12 },
   },
+  {
+    truth: "Nothing added; raw holds a points score of 20 expert columns",
+    cohorts: 40,
+    scenario: { terms: "points", expertColumns: 20 },
+  },
   { truth: "Nothing added; 1 to 4 rows a patient", cohorts: 100, scenario: { mostRows: 4 } },
   { truth: "Nothing added; raw only reveals the site", cohorts: 100, scenario: { sites: 4 } },
   { truth: "A hidden factor", cohorts: 100, scenario: { hidden: 0.5 } },

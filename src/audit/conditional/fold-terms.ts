@@ -7,7 +7,7 @@ import { columnOf, type Matrix } from "../../linalg/matrix.js";
 import { modelledClasses } from "../../methods/learners/ensemble.js";
 import { logit } from "../../stats/logistic.js";
 import { distil } from "./distil.js";
-import { givenFeatures } from "./given.js";
+import { givenFeatures, siteIndicators } from "./given.js";
 import { type FoldTerms, project } from "./projection.js";
 
 /** Two models fitted on the training rows of a split, as probabilities. */
@@ -30,13 +30,15 @@ export async function foldTerms(
   models: FoldModels,
   context: FitContext,
 ): Promise<FoldTerms> {
-  const { expert, sites } = givenFeatures(cohort, split);
+  const { expert } = givenFeatures(cohort, split);
   for (const side of ["train", "test"] as const) {
     if (models.expertCodes) expert[side] = joinFeatures(models.expertCodes[side], expert[side]);
   }
-  const groups = sites.test.columns
+  // The test rows' own sites, since a given split may hold out whole hospitals.
+  const sites = siteIndicators(cohort, split.test, split.test);
+  const groups = sites.columns
     .slice(0, Math.min(MOST_SITES, Math.floor(split.test.length / ROWS_PER_SITE)))
-    .map((_, index) => featureValues(sites.test, index));
+    .map((_, index) => featureValues(sites, index));
   const folds = holdOut(cohort, split.train, context.seed);
 
   const terms: FoldTerms[] = [];

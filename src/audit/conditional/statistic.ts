@@ -11,16 +11,23 @@ export interface ConditionalTest {
 }
 
 const LEVEL = 0.025;
-const HIGH_REUSE = 0.45;
-const FULL_REUSE = 0.6;
+/** Corners of the guard: a reuse share, and the factor there. */
+const GUARD = [
+  [0, 1],
+  [0.45, 2.125],
+  [0.6, 3.25],
+  [0.7, 13],
+];
 
 /**
  * What the statistic's square is divided by. Errors of distillation bias it upwards, the more so the more was distilled,
- * and most where the raw view restates steps, which give high shares.
+ * and most where the raw view restates many steps, as a points score does, which gives high shares.
  */
 function reuseGuard(share: number): number {
-  const capped = Math.min(share, FULL_REUSE);
-  return 1 + 2.5 * capped + 5 * Math.max(0, capped - HIGH_REUSE);
+  const next = GUARD.findIndex(([corner]) => corner > share);
+  if (next < 0) return GUARD[GUARD.length - 1][1];
+  const [[from, low], [to, high]] = [GUARD[next - 1], GUARD[next]];
+  return low + ((high - low) * (share - from)) / (to - from);
 }
 
 /** Pools the folds' products by patient into a one-sided test. */

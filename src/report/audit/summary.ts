@@ -9,7 +9,7 @@ import { marginShare, natsFormat, shareFormat, verdictOf } from "./gain.js";
 import { gainFigure } from "./gain-figure.js";
 import { GAINS } from "./models.js";
 import { transferOf } from "./transfer.js";
-import { findingOf, residualSentence } from "./wording.js";
+import { calibrationSentence, findingOf, residualSentence } from "./wording.js";
 
 /** The first screen: the answer, what became of it at other sites, the gain and the warnings. */
 export function summary(result: Result): Html {
@@ -17,7 +17,7 @@ export function summary(result: Result): Html {
   const { troubled, sentences } = transferOf(result);
   const { gains } = result.evaluations[0];
   const caveat = omissionCaveat(result);
-  const residual = residualSentence(result);
+  const asides = [calibrationSentence(result), residualSentence(result)].filter(Boolean);
   const missing = missingSentences(result).join(" ");
   const rows = GAINS.map(({ key, series }) => ({
     label: series.name,
@@ -32,7 +32,7 @@ ${tiles(result)}
 ${representationNote(result)}
 ${briefWarnings(result.warnings)}
 <div class="pair">
-<div><h2>What this means</h2><p>${meaning}</p>${residual && html`<p>${residual}</p>`}<h2>What to do next</h2><p>${next}</p></div>
+<div><h2>What this means</h2><p>${meaning}</p>${asides.map((aside) => html`<p>${aside}</p>`)}<h2>What to do next</h2><p>${next}</p></div>
 <div>${missing && html`<h2>What is missing</h2><p>${missing} <a href="#missing">See the details</a></p>`}
 ${gainFigure(result, { title: "Gain over the expert features alone", rows, caption: "Held-out patients, with 95% intervals. Further right is better." })}</div>
 </div>

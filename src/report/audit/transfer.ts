@@ -3,7 +3,7 @@ import { counted, listed, quoted, withBounds } from "../format.js";
 import { natsFormat, verdictOf } from "./gain.js";
 
 /** What the interval of a site's gain supports, gravest first. */
-const READINGS = ["reversed", "vanished", "shrank", "unclear", "held"] as const;
+const READINGS = ["reversed", "vanished", "shrank", "recalibrated", "unclear", "held"] as const;
 export type Reading = (typeof READINGS)[number];
 
 /** With fewer rows than this outside the commonest class, a bootstrap interval is too narrow to rely on. */
@@ -29,7 +29,9 @@ export function readingOf(site: Evaluation, result: Result, key: "raw" | "residu
   const expected = hadGain(result) && internal ? internal.estimate : Number.POSITIVE_INFINITY;
   if (gain.low <= 0 && gain.high < Math.min(verdictOf(result).margin.nats, expected)) return "vanished";
   if (hadGain(result) && internal && gain.high < internal.low) return "shrank";
-  return gain.low > 0 ? "held" : "unclear";
+  if (gain.low <= 0) return "unclear";
+  // A raw column whose level moves with a site's prevalence saves log loss there without telling any two patients apart.
+  return (site.aurocGains?.[key]?.estimate ?? 1) > 0 ? "held" : "recalibrated";
 }
 
 /** A reading in a word or two, and as a sentence about the named sites. */
@@ -37,6 +39,11 @@ const AFTER_A_GAIN: Record<Reading, [string, (sites: string) => string]> = {
   reversed: ["Reversed", (sites) => `The gain reversed at ${sites}: the raw data made predictions worse there.`],
   vanished: ["Vanished", (sites) => `The gain vanished at ${sites}: no gain that matters is left there.`],
   shrank: ["Shrank", (sites) => `The gain shrank at ${sites}.`],
+  recalibrated: [
+    "Calibration only",
+    (sites) =>
+      `Log loss improved at ${sites} but AUROC did not, so the raw data may only have shifted all risks there.`,
+  ],
   unclear: ["Too few patients to tell", (sites) => `Too few patients to tell whether the gain holds at ${sites}.`],
   held: ["Held", (sites) => `The gain held at ${sites}.`],
 };
@@ -82,7 +89,10 @@ export function transferOf(result: Result): Transfer {
   const kind = sites.every((site) => site.kind === "external") ? "external site" : "unseen site";
   const where = sites.length === 1 ? `the ${kind}` : `${failures} of ${counted(sites.length, kind)}`;
   return {
-    troubled: failures > 0 || caveats.length > 0 || groups.some(({ reading }) => reading === "shrank"),
+    troubled:
+      failures > 0 ||
+      caveats.length > 0 ||
+      groups.some(({ reading }) => reading === "shrank" || reading === "recalibrated"),
     clause:
       failures > 0 && hadGain(result)
         ? `the gain ${lost.map(({ reading }) => reading).join(" or ")} at ${where}`

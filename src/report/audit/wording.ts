@@ -92,7 +92,7 @@ const WORDINGS: Record<Verdict["reason"], (terms: Terms) => Finding> = {
   sufficient: ({ outcome, givenSite, known, p, planted, unseen }) => ({
     label: "Expert features suffice",
     headline: `For these models and this cohort, the raw data adds nothing that matters to the expert features in predicting ${outcome}${givenSite}`,
-    meaning: `The test found no information beyond ${known} (${p}), and the gain’s whole interval lies under the smallest gain that matters. ${planted ? `The audit could have found one: it detected a planted signal${planted}.` : "The raw columns are close to copies of the expert features."}${unseen}`,
+    meaning: `The test found no information beyond ${known} (${p}), and the gain’s whole interval lies under the smallest gain that matters. ${planted ? `The audit detected a planted effect of one column${planted}; one that shows only in a combination of columns could be missed.` : "The raw columns are close to copies of the expert features."}${unseen}`,
     next: "Prefer the simpler expert model here. Other raw data, or other kinds of model, could still add something.",
   }),
   "same-information": ({ outcome, givenSite, known, p }) => ({
@@ -136,6 +136,18 @@ export function residualSentence(result: Result): string | null {
   return `The verdict rests on expert+raw. The paper’s model, expert+residual, has a ${lower ? "lower" : "higher"} estimated gain (${gain})${lower ? ": removal can also take away signal that the expert features only approximate" : ""}.`;
 }
 
+const NOTABLE_AUROC = 0.01;
+
+/** The verdict reads log loss, which also moves when the held-out rows' risks are all too high or too low. */
+export function calibrationSentence(result: Result): string | null {
+  const { gains, aurocGains } = result.evaluations[0];
+  if (!gains?.raw || !aurocGains?.raw) return null;
+  const saves = gains.raw.estimate > 0;
+  const { estimate, low, high } = aurocGains.raw;
+  if ((saves ? high >= 0 : low <= 0) || Math.abs(estimate) < NOTABLE_AUROC) return null;
+  return `AUROC clearly ${saves ? "falls although log loss improves" : "rises although log loss does not improve"}, which points to a shift in calibration between the training and the held-out rows.`;
+}
+
 function gainSentences(result: Result): string[] {
   const verdict = verdictOf(result);
   const { models, gains, aurocGains } = result.evaluations[0];
@@ -164,7 +176,7 @@ export function auditAnswer(result: Result): { headline: string; details: string
       meaning,
       ...gainSentences(result),
       ...transferOf(result).sentences,
-      ...[residual, shortcutSentence(result)].filter((sentence) => sentence !== null),
+      ...[calibrationSentence(result), residual, shortcutSentence(result)].filter((sentence) => sentence !== null),
       ...missingSentences(result),
       ...omissionSentences(result),
       next,

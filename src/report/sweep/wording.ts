@@ -1,5 +1,5 @@
 import type { Setting, Spread, SweepResult, SweepRow } from "../../evaluation/sweep-result.js";
-import { counted, decimal, digitsFor, listed } from "../format.js";
+import { counted, decimal, digitsFor, listed, quoted } from "../format.js";
 
 const FEW_SEEDS = 5;
 
@@ -40,6 +40,22 @@ function variationSentence(result: SweepResult): string {
   return `${lead} Seeds matter most for ${rowName(row, result)}: an SD of ${sd(seeds.sd as number)} over ${counted(seeds.count, "seed")}, against ${sd(patients.sd)} over patients.${seeds.count < FEW_SEEDS ? " So few seeds give only a rough SD." : ""}`;
 }
 
+/** A verdict is about the internal rows, and must not be read without the sites that speak against it. */
+function lossSentences({ evaluations }: SweepResult): string[] {
+  const worse = evaluations.filter(
+    ({ kind, rows }) =>
+      kind !== "internal" && rows.some(({ model, gain }) => model === "expert+raw" && (gain?.patients.high ?? 0) < 0),
+  );
+  return worse.length > 0
+    ? [
+        `The raw data made predictions clearly worse at ${listed(
+          worse.map(({ name }) => quoted(name)),
+          3,
+        )}.`,
+      ]
+    : [];
+}
+
 /** What a sweep with at least one finished job says, for the terminal and for the report's first screen. */
 export function sweepAnswer(result: SweepResult): { headline: string; details: string[] } {
   const totals: Record<string, number> = {};
@@ -54,6 +70,10 @@ export function sweepAnswer(result: SweepResult): { headline: string; details: s
       : `${subject} depends on the seed or the setting.`;
   return {
     headline,
-    details: [...(others.length ? [`It is ${countsInWords(totals)}.`] : []), variationSentence(result)],
+    details: [
+      ...(others.length ? [`It is ${countsInWords(totals)}.`] : []),
+      ...lossSentences(result),
+      variationSentence(result),
+    ],
   };
 }

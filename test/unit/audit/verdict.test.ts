@@ -60,7 +60,9 @@ describe("the statistic", () => {
     for (const [share, guard] of [
       [0.2, 1.5],
       [0.5, 2.5],
-      [0.7, 3.25],
+      [0.6, 3.25],
+      [0.65, 8.125],
+      [0.9, 13],
     ]) {
       const { statistic } = conditionalTest(repeated, folds, [terms(1 - share), terms(1 - share)]);
       expect(statistic).toBeCloseTo(once / Math.sqrt(2 * guard), 10);

@@ -34,6 +34,32 @@ test("a raw view that only reveals the site adds signal unless the site is given
   expect((await audit(spec)).result.verdict).toMatchObject({ answer: "inconclusive", givenSite: true });
 });
 
+test("the site is given also where a split holds out whole sites", async () => {
+  const spec = cohortOf({ sites: 6, patients: 2400, rawColumns: 6 });
+  const part = spec.cohort.site.map((site) => (/[14]/.test(site) ? "test" : "train"));
+  // The level of this column follows each site's prevalence.
+  const raw = spec.views.raw.map((row, i) => [Number(spec.cohort.site[i].at(-1)) + 0.3 * row[5]]);
+  const split = { ...spec, cohort: { ...spec.cohort, part }, split: "part", views: { ...spec.views, raw } };
+  expect((await audit({ ...split, site: undefined })).result.verdict.answer).toBe("adds-signal");
+  const { result } = await audit(split);
+  expect([result.verdict.answer, result.missing]).toEqual(["inconclusive", []]);
+});
+
+test("a points score of the expert columns gives a gain, but not the verdict", async () => {
+  const { result } = await audit(cohortOf({ terms: "points", expertColumns: 20, rawColumns: 5 }), { explain: false });
+  expect(result.verdict).toMatchObject({ answer: "inconclusive", reason: "same-information" });
+});
+
+test("a finding beside rare expert categories is doubted, and a threshold off the score's scale is refused", async () => {
+  const spec = cohortOf({ hidden: 2, patients: 500, rawColumns: 5 });
+  const cohort = { ...spec.cohort, age: spec.views.expert.map(([age]) => age) };
+  cohort.code = cohort.age.map((_, row) => `c${row % 10 ? row % 3 : row}`);
+  const coded = { ...spec, cohort, views: { ...spec.views, expert: "age,code" } };
+  const { result } = await audit(coded, { explain: false });
+  expect(result.warnings.find(({ code }) => code === "pooled-expert-levels").message).toMatch(/"code" \(10% of rows/);
+  await expect(audit({ ...coded, score: "age" }, { threshold: 20 })).rejects.toThrow("on one side");
+});
+
 test("a large null is sufficient only after planted signals are found", async () => {
   const { result } = await audit(cohortOf({ patients: 3000, rawColumns: 6 }));
   expect(result.verdict).toMatchObject({ answer: "expert-sufficient", planted: { found: 4 } });

@@ -40,6 +40,14 @@ describe("repeated rows", () => {
   });
 });
 
+test("a column that looks like the patient is named, unless it is given or never repeats", async () => {
+  const noted = async (column, options) => warning(await load({ ...base, ...column }, options), "unnamed-patients");
+  const visits = fill(200, (row) => row >> 2);
+  expect(await noted({ Patient_ID: visits })).toMatch(/"Patient_ID" has 50 values in 200 rows/);
+  expect(await noted({ Patient_ID: visits }, { patient: "Patient_ID" })).toBeUndefined();
+  expect([await noted({ subject: base.id }), await noted({ patient_age: visits })]).toEqual([undefined, undefined]);
+});
+
 describe("a missing code that --missing lacks", () => {
   const positive = base.raw_a.map((value) => Math.round(80 + 5 * value));
   const noted = async (cells, codes) => {

@@ -11,7 +11,7 @@ test("every part of the explanation is drawn without holes, and users' names sta
 });
 
 test("the summary gives each finding its direction", () => {
-  expect(missingSentence(explainedResult("x"))).toContain("extreme “x0”, low “x1”, high “x2” and “x3”");
+  expect(missingSentence(explainedResult("x"))).toContain("extreme “x0”, low “x1”, high “x2” and lacking “x3”");
 });
 
 test("outer ranges are open, so that a wild value is not quoted", () => {
@@ -23,4 +23,21 @@ test("with several classes, a direction names the class that it holds for", () =
   const result = explainedResult("x", ["home", "ward", "died"]);
   result.missing[1].class = "home";
   expect(missingSentence(result)).toMatch(/chance of a class.*low “x1” \(for “home”\)/);
+});
+
+test("a level or a measurement that lowers the risk is not called a risk", () => {
+  const said = (trend, own, other, observed) => {
+    const result = explainedResult("x");
+    const shape = [
+      { ...own, rows: 100, observed, expected: 0.3 },
+      { ...other, rows: 900, observed: 0.3, expected: 0.3 },
+    ];
+    return missingSentence({ ...result, missing: [{ ...result.missing[0], trend, shape }] }).split("goes with ")[1];
+  };
+  const [level, measured] = [
+    ["levels", { level: "statin" }, { level: null }],
+    ["measured", { from: 1, to: 9 }, { absent: true }],
+  ];
+  expect([said(...level, 0.6), said(...level, 0.1)]).toEqual(["“x0”.", "lacking “x0”."]);
+  expect([said(...measured, 0.6), said(...measured, 0.1)]).toEqual(["the measuring of “x0”.", "not measuring “x0”."]);
 });

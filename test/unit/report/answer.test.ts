@@ -57,7 +57,7 @@ describe("the verdict in words", () => {
 
   test("claims to have found a planted signal only where one was planted", () => {
     const result = auditResult("sufficient");
-    expect(said(result)).toContain("detected a planted signal in 5 of 5 tries");
+    expect(said(result)).toContain("detected a planted effect of one column in 5 of 5 tries");
     result.verdict.planted = null;
     expect(said(result)).not.toContain("planted");
   });
@@ -101,6 +101,16 @@ describe("a site that the models never saw", () => {
     expect(text).toContain("made predictions worse at “North”");
     expect(text).toContain("no gain that matters at “South”");
     expect(text).not.toMatch(/reversed|vanished/);
+  });
+
+  test("a gain in log loss alone has not held, and the same doubt goes with the internal rows", () => {
+    const falls = { raw: interval(-0.04, -0.01), residual: null };
+    const text = said(withSites(auditResult(), { ...site("North", 0.03, 0.12), aurocGains: falls }));
+    expect(text).toMatch(/Log loss improved at “North”.*but AUROC did not/);
+    expect(text).not.toMatch(/held at|shift in calibration/);
+    const result = auditResult();
+    result.evaluations[0].aurocGains = falls;
+    expect(said(result)).toContain("AUROC clearly falls although log loss improves");
   });
 
   test("nothing is concluded from a site without events, or with a handful", () => {

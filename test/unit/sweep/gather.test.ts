@@ -58,6 +58,17 @@ test("the answer admits disagreement and a large effect of seeds", () => {
   expect(details.join(" ")).toMatch(/adds-signal in 3 jobs and inconclusive in 1 job.*understates.*0\.071.*0\.020/);
 });
 
+test("the answer names a site where the raw data did harm", () => {
+  const gains = { raw: around(-0.2, 0.01), residual: null };
+  const models = { "expert+raw": { auroc: null, logLoss: around(1, 1) } };
+  const harmed = jobs.map(({ result, ...rest }) => ({
+    ...rest,
+    result: { ...result, evaluations: [result.evaluations[0], { name: "Lyon", kind: "external", models, gains }] },
+  }));
+  expect(sweepAnswer({ ...result, ...gather(harmed) }).details.join()).toContain("clearly worse at “Lyon”");
+  expect(sweepAnswer(result).details.join()).not.toContain("worse");
+});
+
 test("the report says when it is incomplete, and keeps a site's name as text", () => {
   expect(renderSweep(result)).not.toMatch(/incomplete|<script|NaN|undefined/);
   const failed = { name: "lost", number: 5, seed: 3, state: "failed", reason: "patient-7 is damaged" };

@@ -23,7 +23,8 @@ export class Known {
   private readonly dense = new Map<number, Float32Array>();
 
   constructor(cohort: Cohort) {
-    const { expert, sites } = givenFeatures(cohort, { train: trainingRows(cohort), test: range(cohort.rows) });
+    const split = { train: trainingRows(cohort), test: range(cohort.rows) };
+    const { expert, sites } = givenFeatures(cohort, split, cohort.development);
     this.features = expert.test;
     this.width = expert.test.columns.length - sites.test.columns.length;
     this.sites = sites.test.columns.slice(1, MOST_SITES + 1).map((_, j) => featureValues(sites.test, j + 1));

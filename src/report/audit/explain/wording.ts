@@ -1,4 +1,5 @@
-import type { Band, MissingFeature, Shortcut } from "../../../evaluation/explain-result.js";
+import { sum } from "../../../base/arrays.js";
+import type { Band, MissingFeature, Shortcut, Stratum } from "../../../evaluation/explain-result.js";
 import type { Result } from "../../../evaluation/result.js";
 import type { Interval } from "../../../stats/interval.js";
 import { bounds, counted, listed, percent, quoted, shortened, withBounds } from "../../format.js";
@@ -43,6 +44,14 @@ const DIRECTIONS: Record<MissingFeature["trend"], string> = {
   measured: "the measuring of",
 };
 
+/** Whether the expert model underrates these bands more than the others. */
+function isRiskier(shape: Stratum[], holds: (band: Band) => boolean): boolean {
+  const excess = (strata: Stratum[]): number =>
+    sum(strata.map(({ rows, observed, expected }) => rows * (observed - expected))) /
+    sum(strata.map(({ rows }) => rows));
+  return excess(shape.filter(holds)) > excess(shape.filter((band) => !holds(band)));
+}
+
 /** A code or a flag is present rather than high. */
 function withDirection({ feature, column, trend, shape }: MissingFeature): string {
   const [none, some] = shape.filter((stratum) => "from" in stratum);
@@ -50,7 +59,13 @@ function withDirection({ feature, column, trend, shape }: MissingFeature): strin
   const code = none?.from === 0 && none.to === 0 && some?.from === 1 && (shape.length === 2 || 2 * none.rows > rows);
   if (code && (trend === "rises" || trend === "falls"))
     return `${trend === "rises" ? "having" : "lacking"} ${quoted(feature)}`;
-  return trend === "levels" && feature !== column ? quoted(feature) : `${DIRECTIONS[trend]} ${quoted(feature)}`;
+  if (trend === "levels" && feature !== column) {
+    return isRiskier(shape, (band) => "level" in band && band.level !== null)
+      ? quoted(feature)
+      : `lacking ${quoted(feature)}`;
+  }
+  if (trend === "measured" && isRiskier(shape, (band) => "absent" in band)) return `not measuring ${quoted(feature)}`;
+  return `${DIRECTIONS[trend]} ${quoted(feature)}`;
 }
 
 function shareText(share: Interval): string {
