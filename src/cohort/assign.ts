@@ -88,7 +88,10 @@ function siteWarnings({ site, labelled }: Part, externalSites: string[]): Warnin
   const warnings: Warning[] = [];
   const twins = caseTwins(site.levels);
   if (twins)
-    warnings.push({ code: "similar-categories", message: `Sites that differ only in case are kept apart: ${twins}.` });
+    warnings.push({
+      code: "similar-categories",
+      message: `Sites that are written almost alike are kept apart: ${twins}.`,
+    });
   const blank = labelled.filter((row) => site.codes[row] < 0).length;
   if (blank > 0) {
     const message = `Without a value in ${quote(site.name)}, and so never held out with a site: ${counted(blank, "row")}.`;

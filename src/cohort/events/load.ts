@@ -78,7 +78,7 @@ function chooseCodes(log: EventLog, options: EventsSource, { role, reserved, sha
   if (twins)
     warnings.push({
       code: "similar-categories",
-      message: `Codes of the ${role} view that differ only in case are kept apart: ${twins}.`,
+      message: `Codes of the ${role} view that are written almost alike are kept apart: ${twins}.`,
     });
   const worded = selected.filter((code) => log.stems.has(code) && !barred.has(code));
   if (worded.length && !shape) {

@@ -18,13 +18,14 @@ function firstWild(
   return undefined;
 }
 
-/** The first two of `levels` that differ only in case, in words. */
+/** The first two of `levels` that differ only in case, width or a last full stop, in words. */
 export function caseTwins(levels: string[]): string | undefined {
   const seen = new Map<string, string>();
   for (const level of levels) {
-    const twin = seen.get(level.toLowerCase());
+    const plain = level.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+    const twin = seen.get(plain);
     if (twin !== undefined) return `${quote(twin)} and ${quote(level)}`;
-    seen.set(level.toLowerCase(), level);
+    seen.set(plain, level);
   }
   return undefined;
 }
@@ -83,7 +84,7 @@ export function oddityWarnings(
       `Columns of ${view} are read as categories, but most of their values are too rare to use`,
       " Give dates and amounts as plain numbers.",
     ],
-    ["similar-categories", twins, `Categories of ${view} that differ only in case are kept apart`, ""],
+    ["similar-categories", twins, `Categories of ${view} that are written almost alike are kept apart`, ""],
   ];
   return findings.flatMap(([code, items, lead, advice]) =>
     items.length ? [{ code, message: `${lead}: ${listed(items)}.${advice}` }] : [],

@@ -26,7 +26,7 @@ export function methodsSection(result: Result): Section {
 type Sentences = Array<string | false | null | undefined>;
 
 function columns({ numeric, categorical, missingShare, representation, events }: ViewSummary): string {
-  if (events) return `events; ${percent(missingShare)} of records had none`;
+  if (events) return missingShare > 0 ? `events; ${percent(missingShare)} of records had none` : "events";
   if (representation) return `images; ${percent(missingShare)} missing`;
   const kinds = [numeric > 0 && `${count(numeric)} numeric`, categorical > 0 && `${count(categorical)} categorical`];
   const missing = missingShare > 0 ? `${percent(missingShare)} of values missing` : "no values missing";

@@ -123,6 +123,10 @@ test("a stray word among a code's numbers is refused, and codes that differ in c
   expect(await refusal(read(`events:${long([...EVENTS, "101,1,K,high"])}`))).toMatch(/line 9.*"high" is not a number/);
   const loaded = await withEvents(`events:${long([...EVENTS, "101,1,hr,1"])}`);
   expect(warning(loaded, "similar-categories")).toMatch(/"HR" and "hr"/);
+  for (const code of ["HR.", "ＨＲ"])
+    expect(warning(await withEvents(`events:${long([...EVENTS, `101,1,${code},1`])}`), "similar-categories")).toContain(
+      code,
+    );
 });
 
 describe("the cut-off", () => {

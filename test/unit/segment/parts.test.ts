@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { range } from "../../../src/base/arrays.js";
 import { Random } from "../../../src/base/random.js";
 import { toUnitRange } from "../../../src/cohort/images/slices.js";
+import { fingerprintOf } from "../../../src/cohort/images/stack.js";
 import { inlineExecutor } from "../../../src/evaluation/inline-executor.js";
 import * as nn from "../../../src/nn/index.js";
 import { readSegmenter } from "../../../src/run/segment/folder.js";
@@ -127,4 +128,9 @@ test("a model of format 1 gives the probabilities that it gave when it was saved
   const found = await evaluate(network, 1, { images: toUnitRange(discPicture(100).image) }, networks[0].weights);
   const expected = JSON.parse(readFileSync(`${FIXTURE}/expected.json`, "utf8"));
   expect(Math.max(...expected.map((value, at) => Math.abs(value - found[at])))).toBeLessThan(2e-4);
+});
+
+test("a picture has the fingerprint under which saved models know it", () => {
+  const values = Uint8Array.from(Buffer.from("abc"));
+  expect(fingerprintOf({ values })).toBe("ba7816bf8f01cfea");
 });
