@@ -1,4 +1,3 @@
-import { pick } from "../base/arrays.js";
 import { UserError } from "../base/errors.js";
 import type { Cohort } from "../cohort/cohort.js";
 import { quote } from "../cohort/wording.js";
@@ -11,13 +10,10 @@ export function checkAudit(cohort: Cohort, settings: AuditSettings): void {
     throw new UserError("--threshold applies to --score; name the score's column too.");
   }
   const { threshold } = settings;
-  if (threshold !== undefined && cohort.score) {
-    const scores = pick(cohort.score.values, cohort.development);
-    if (!scores.some((score) => score >= threshold) || !scores.some((score) => score < threshold)) {
-      throw new UserError(
-        `--threshold ${threshold} puts every value of ${quote(cohort.score.name)} on one side. Give it on the score's own scale.`,
-      );
-    }
+  if (threshold !== undefined && threshold > 1 && cohort.score?.values.every((score) => !(score < 0 || score > 1))) {
+    throw new UserError(
+      `${quote(cohort.score.name)} lies from 0 to 1, so --threshold cannot be ${threshold}. Give it on the score's own scale.`,
+    );
   }
   if (settings.compareRanks && !settings.compare) {
     throw new UserError("--compare-ranks applies to --compare; name the methods too.");

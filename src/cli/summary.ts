@@ -20,7 +20,7 @@ export function summaryOf(result: Result): string {
     wrap(result.verdict ? `${headline} [${result.verdict.answer}]` : headline),
     details.map((detail) => wrap(detail)).join("\n"),
     `${counted(internal.patients, "held-out patient")}, with 95% intervals:\n${models(internal)}`,
-    others.length > 0 && `Sites that the models never saw:\n${sites(others)}`,
+    others.length > 0 && `Sites that the models never saw:\n${sites(others, result)}`,
     comparisonTable(result),
   ]
     .filter(Boolean)
@@ -61,16 +61,17 @@ function fusionTable(evaluation: Evaluation): string {
   return plainTable([["Model", "AUROC", "Log loss", "AUROC over best single source"], ...rows]);
 }
 
-function fusionSiteTable(evaluations: Evaluation[]): string {
+function fusionSiteTable(evaluations: Evaluation[], { fusion }: Result): string {
+  const shown = [...new Set([fusion?.selection.bestSingle ?? "first", "first", "second", "concat", "acc-crl"])];
   const rows = evaluations
     .map(primary)
     .map(({ name, kind, patients, models }) => [
       `${name} (${kind})`,
       patients.toLocaleString("en-US"),
       withBounds(models.selected.auroc, 3),
-      ...["first", "second", "concat", "acc-crl"].map((model) => point(models[model].auroc, 3)),
+      ...shown.map((model) => point(models[model].auroc, 3)),
     ]);
-  return plainTable([["Site", "Patients", "AUROC, selected", "first", "second", "concat", "acc-crl"], ...rows]);
+  return plainTable([["Site", "Patients", "AUROC, selected", ...shown], ...rows]);
 }
 
 function point(interval: Interval | null | undefined, digits: number): string {

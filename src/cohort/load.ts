@@ -11,7 +11,7 @@ import { encodeLabels } from "./labels.js";
 import { type Part, readParts } from "./parts.js";
 import type { AsideSpec, CohortSpec } from "./spec.js";
 import { kindOf } from "./transform.js";
-import { joinTwins } from "./twins.js";
+import { joinTwins } from "./twins/join.js";
 import type { Rows } from "./view-kind.js";
 import { counted } from "./wording.js";
 

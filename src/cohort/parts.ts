@@ -57,7 +57,8 @@ function checkIds(reader: ColumnReader, ids: CategoricalColumn, rows: Int32Array
   );
 }
 
-const PATIENT_NAME = /^(patient|subject|person|participant|pat|pt)[ _.-]?(id|no|nr|nbr|num|number|key)?$|^mrn$/i;
+const PATIENT_NAME =
+  /^(patient|subject|person|participant|mrn)$|^(patient|subject|person|participant|pat|pt)[ _.-]?(id|no|nr|nbr|num|number|key)$/i;
 
 /** Rows of one patient on both sides of a split make noise look like signal. */
 function unnamedPatients({ name, codes }: CategoricalColumn, rows: Int32Array): Warning[] {
@@ -103,8 +104,12 @@ async function readPart(
   const reserved = new Map(
     Object.entries(roles).flatMap(([role, name]) => (name ? [[tidy(name), role] as const] : [])),
   );
-  const likePatient = reader.table.header.find((name) => PATIENT_NAME.test(name) && !reserved.has(name));
-  const unnamed = main || patient ? undefined : key(likePatient, "--patient");
+  const { header } = reader.table;
+  const unnamed = (main || patient ? [] : header)
+    .filter(
+      (name) => PATIENT_NAME.test(name) && !reserved.has(name) && header.indexOf(name) === header.lastIndexOf(name),
+    )
+    .map((name) => reader.want(name, "categorical", KEY_MISSING));
   const scoreName = spec.score === undefined ? [] : [tidy(spec.score)];
   reader.require(scoreName, "--score");
   if (reserved.has(scoreName[0]))
@@ -134,7 +139,7 @@ async function readPart(
   if (id) requireFilled(reader, id(), labelled, "--id");
   if (patient) requireFilled(reader, patient(), labelled, "--patient");
   if (id && spec.id !== spec.patient) checkIds(reader, id(), labelled);
-  if (unnamed) cases.warnings.push(...unnamedPatients(unnamed(), labelled));
+  cases.warnings.push(...unnamed.flatMap((column) => unnamedPatients(column(), labelled)));
   return {
     ...cases,
     file: reader.table.name,

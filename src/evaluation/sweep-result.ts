@@ -48,7 +48,7 @@ export interface SweepResult {
   cohort: Pick<Result["cohort"], "rows" | "patients">;
   jobs: JobSummary[];
   /** Of the finished jobs, like all below. */
-  evaluations: Array<Pick<Evaluation, "name" | "kind" | "patients"> & { rows: SweepRow[] }>;
+  evaluations: Array<Pick<Evaluation, "name" | "kind" | "patients" | "classCounts"> & { rows: SweepRow[] }>;
   /** For each setting, how many seeds gave each verdict of an audit, or each choice of `fuse`. */
   answers: Array<{ setting: Setting; counts: Record<Verdict["answer"] | string, number> }>;
   /** The first warning of each code. */

@@ -23,6 +23,7 @@ const GRAVE = [
   "panel-limit",
   "no-cut-off",
   "idle-cut-off",
+  "coded-times",
   "small-sample",
   "weak-expert-view",
   "scratch-encoder",

@@ -119,6 +119,14 @@ function timingWarnings({ role, shape }: ViewRequest, hasCutoff: boolean, { unti
   return Object.entries(messages).flatMap(([code, message]) => (message ? [{ code, message }] : []));
 }
 
+/** A small missing code is also an ordinary day or hour, and is taken as one. */
+function codedTimeWarnings({ batches, timeForm }: EventLog, { numbers }: MissingCodes, role: string): Warning[] {
+  const code = numbers.find((number) => timeForm === "number" && batches.some(({ times }) => times?.includes(number)));
+  if (code === undefined) return [];
+  const message = `In the ${role} view, ${code} is taken as an event's time, though it is a missing code. If it means no time, empty those cells, or such events can pass the cut-off.`;
+  return [{ code: "coded-times", message }];
+}
+
 /** A view of a long table, or a folder of tables. New cases inherit the options that they do not give, above all the cut-off. */
 export function planEventsView(source: string, given: EventsSource, request: ViewRequest): PendingView {
   const { role, cohort, shape, missing, warnings } = request;
@@ -173,6 +181,7 @@ export function planEventsView(source: string, given: EventsSource, request: Vie
       warnings.push({ code: "no-events", message, ids: empty.slice(0, 3) });
     }
     warnings.push(...timingWarnings(request, Boolean(cutoffs), leftOut));
+    if (cutoffs && !shape) warnings.push(...codedTimeWarnings(log, missingOf(options, request), role));
     return view;
   };
 }

@@ -23,6 +23,7 @@ export interface EventBatch {
   /** Indices into the log's `codes`, or −1. */
   codes: Int32Array;
   times?: Float64Array;
+  midnights?: Uint8Array;
   values?: Float64Array;
 }
 
@@ -147,6 +148,7 @@ async function addTable(
         : new Int32Array(rows).fill(owner as number),
     codes: recoded(codes, rows, (code) => log.codes.codeOf(code)),
     times: times && readTimes(log, table, header[timeAt], times, options.until !== undefined || Boolean(options.time)),
+    midnights: times?.midnights,
     values: values?.values,
   };
   if (ids) log.examples = ids.dictionary.levels.slice(0, 3);

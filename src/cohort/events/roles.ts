@@ -13,7 +13,11 @@ const USUAL_NAMES: Record<Role, string[]> = {
   value: ["valuenum", "numeric_value", "value_as_number", "value", "result"],
 };
 const ROLES = Object.keys(USUAL_NAMES) as Role[];
-const LIKE_A_TIME = /(^|[^a-z])(date|time|day|hour|minute)|(date|time|offset)$/i;
+/** As a word, in camel case, or as an ending; not as in "validated". */
+const LIKE_A_TIME = [
+  /(^|[^a-z])(date|time|day|hour|minute)|(date|time|offset|day|hour|minute)s?$/i,
+  /Date|Time|Day|Hour|Minute/,
+];
 const LIKE_A_KEY = /id$|seq|version/i;
 
 function naming(role: Role): string {
@@ -56,7 +60,7 @@ export function findColumns(
   const [code, time, value] = ROLES.map((role) => findColumn(table, reading, role));
   const unread = table.header.filter((column) => column && ![id && tidy(id), code, time, value].includes(column));
   // Beside a column of days, one of hours is the time of day, and nearly every event would pass the cut-off.
-  const rivals = unread.filter((column) => LIKE_A_TIME.test(column));
+  const rivals = unread.filter((column) => LIKE_A_TIME.some((pattern) => pattern.test(column)));
   const isGuessed = reading.time === undefined && time !== reading.trained?.columns.time;
   if (reading.until !== undefined && isGuessed && rivals.length > 0) {
     throw new UserError(

@@ -8,7 +8,7 @@ const WIDTH = SUMMARIES.length;
 
 export type EventEntries = Pick<EventsView, "codes" | "starts" | "entryRows" | "counts" | "summaries">;
 
-/** For each row, the latest time that is kept, and the same for times that are a whole number of days. */
+/** For each row, the latest time that is kept, and the same for dates at midnight. */
 export interface Cutoffs {
   usual: Float64Array;
   ofMidnights: Float64Array;
@@ -96,11 +96,11 @@ export function summariseEvents(
     leftOut.later = leftOut.untimed = 0;
     keyOfRow.forEach((key, row) => {
       if (key < 0 || starts[key] === starts[key + 1]) return;
-      const { codes, times, values } = log.batches[batchOf[key]];
+      const { codes, times, midnights, values } = log.batches[batchOf[key]];
       for (let at = starts[key]; at < starts[key + 1]; at++) {
         const event = rowOf[at];
         const time = times ? times[event] : Number.NaN;
-        if (cutoffs && !(time <= (time % 24 === 0 ? cutoffs.ofMidnights : cutoffs.usual)[row])) {
+        if (cutoffs && !(time <= (midnights?.[event] ? cutoffs.ofMidnights : cutoffs.usual)[row])) {
           leftOut[Number.isNaN(time) ? "untimed" : "later"]++;
           continue;
         }

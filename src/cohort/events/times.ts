@@ -11,6 +11,8 @@ export interface Time {
   form: TimeForm;
   value: number;
   style?: DateStyle;
+  /** A date as written has no time of day, or 00:00. */
+  isMidnight?: boolean;
 }
 
 export const TIME_FORMS = "a number, a duration as HH:MM, or a date as YYYY-MM-DD HH:MM";
@@ -33,7 +35,8 @@ export function parseTime(text: string, numbers = new NumberReader(), row = 0): 
     ? Date.parse(`${date[1].replaceAll("/", "-")}T${date[2] ?? "00:00"}${date[3] ?? "Z"}`) / 3_600_000
     : numbers.read(text, row);
   if (Number.isNaN(value)) return undefined;
-  return date ? { form: "date", value, style: styleOf(date[2], date[3]) } : { form: "number", value };
+  if (!date) return { form: "number", value };
+  return { form: "date", value, style: styleOf(date[2], date[3]), isMidnight: !/[1-9]/.test(date[2] ?? "") };
 }
 
 function styleOf(clock?: string, zone?: string): DateStyle {
@@ -49,13 +52,15 @@ export function missingTimes({ texts }: MissingCodes): MissingCodes {
 /** Builds a column of times. */
 export class TimeSink implements CellSink {
   readonly values: Float64Array;
+  /** 1 for each date at midnight. */
+  readonly midnights: Uint8Array;
   readonly reader = new NumberReader();
   form?: TimeForm;
   /** The first cell that is not a time, or not in the form of those before it. */
   unreadable?: Cell;
   /** An example of each style of date. */
   readonly styles = new Map<DateStyle, string>();
-  private last = { text: "", value: Number.NaN };
+  private last = { text: "", value: Number.NaN, isMidnight: false };
 
   constructor(
     capacity: number,
@@ -63,14 +68,16 @@ export class TimeSink implements CellSink {
     form?: TimeForm,
   ) {
     this.values = new Float64Array(capacity).fill(Number.NaN);
+    this.midnights = new Uint8Array(capacity);
     this.form = form;
   }
 
   text(source: string, start: number, end: number, row: number): void {
     const text = source.slice(start, end);
     // Events come in runs with one time stamp.
-    if (text !== this.last.text) this.last = { text, value: this.parse(text.trim(), row) };
+    if (text !== this.last.text) this.last = { text, ...this.parse(text.trim(), row) };
     this.values[row] = this.last.value;
+    this.midnights[row] = Number(this.last.isMidnight);
   }
 
   number(value: number, row: number): void {
@@ -78,8 +85,10 @@ export class TimeSink implements CellSink {
       this.values[row] = this.accept({ form: "number", value }, String(value), row);
   }
 
-  private parse(text: string, row: number): number {
-    return this.missing.has(text) ? Number.NaN : this.accept(parseTime(text, this.reader, row), text, row);
+  private parse(text: string, row: number): { value: number; isMidnight: boolean } {
+    if (this.missing.has(text)) return { value: Number.NaN, isMidnight: false };
+    const time = parseTime(text, this.reader, row);
+    return { value: this.accept(time, text, row), isMidnight: time?.isMidnight === true };
   }
 
   private accept(time: Time | undefined, text: string, row: number): number {

@@ -8,6 +8,8 @@ import { USUAL_CODES } from "./sentinels.js";
 const CLIPPED_SHARE = 0.05;
 
 const FEWEST_TO_COMPARE = 5;
+/** Up to so many rows with one value are taken for one patient's. */
+const MOST_ROWS_OF_A_PATIENT = 50;
 
 /** The mean of the values, if it is a training standard deviation from the training mean and no accident of sampling. */
 function shiftedMean(
@@ -25,8 +27,7 @@ function shiftedMean(
   }
   const shift = sum / count;
   const variance = squares / count - shift ** 2;
-  // One value throughout is usually one patient's rows.
-  if (variance < 1e-12 * shift ** 2) return undefined;
+  if (count <= MOST_ROWS_OF_A_PATIENT && variance < 1e-12 * shift ** 2) return undefined;
   const error = Math.sqrt(Math.max(deviation ** 2, variance) / count);
   return count >= FEWEST_TO_COMPARE && Math.abs(shift) > Math.max(deviation, 4 * error) ? mean + shift : undefined;
 }

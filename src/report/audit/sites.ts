@@ -24,7 +24,7 @@ export function sitesSection(result: Result): Section | null {
 <p>Each was predicted by models trained without any of its patients. This is the closest that the audit comes to use at
 a new hospital.</p>
 ${siteGains(unseen, result)}
-<p class="aside"><b>Held:</b> the interval lies above zero, and AUROC rises too. <b>Shrank:</b> it lies under the internal interval.
+<p class="aside"><b>Held:</b> the interval lies above zero, and AUROC rises too; if it does not, <b>calibration only</b>. <b>Shrank:</b> it lies under the internal interval.
 <b>Vanished:</b> it includes zero, and rules out both the internal gain and one that matters. <b>Reversed:</b> it lies
 under zero. A reading needs ${FEWEST_CASES} cases outside the site’s commonest class, or ${FEWEST_FOR_HARM} for a reversal.</p>
 ${unseen.map((site) => siteDetails(site, unseen.length <= MOST_UNFOLDED))}`

@@ -8,7 +8,7 @@ import { solid } from "./models.js";
 import { placesOf } from "./wording.js";
 
 /** Labels stand in a column beside the plot, since methods often score almost alike. */
-const LABEL_ROOM = 72;
+const LABEL_ROOM = 96;
 const LABEL_STEP = 1 / 14;
 
 /** The ACC-CRL paper's plot: each method's AUROC at home against its AUROC elsewhere. */

@@ -1,4 +1,6 @@
+import { sum } from "../../base/arrays.js";
 import type { Setting, Spread, SweepResult, SweepRow } from "../../evaluation/sweep-result.js";
+import { FEWEST_FOR_HARM } from "../audit/transfer.js";
 import { counted, decimal, digitsFor, listed, quoted } from "../format.js";
 
 const FEW_SEEDS = 5;
@@ -43,8 +45,10 @@ function variationSentence(result: SweepResult): string {
 /** A verdict is about the internal rows, and must not be read without the sites that speak against it. */
 function lossSentences({ evaluations }: SweepResult): string[] {
   const worse = evaluations.filter(
-    ({ kind, rows }) =>
-      kind !== "internal" && rows.some(({ model, gain }) => model === "expert+raw" && (gain?.patients.high ?? 0) < 0),
+    ({ kind, rows, classCounts }) =>
+      kind !== "internal" &&
+      sum(classCounts) - Math.max(...classCounts) >= FEWEST_FOR_HARM &&
+      rows.some(({ model, gain }) => model === "expert+raw" && (gain?.patients.high ?? 0) < 0),
   );
   return worse.length > 0
     ? [

@@ -99,8 +99,8 @@ export function gather(jobs: FinishedJob[]): Pick<SweepResult, "evaluations" | "
   const warnings = jobs.flatMap(({ result }) => groupBy(result.warnings, ({ code }) => code).map(([first]) => first));
   return {
     evaluations: groupBy(entries, ({ evaluation }) => [evaluation.kind, evaluation.name]).map((group) => {
-      const { name, kind, patients } = group[0].evaluation;
-      return { name, kind, patients, rows: rowsOf(group) };
+      const { name, kind, patients, classCounts } = group[0].evaluation;
+      return { name, kind, patients, classCounts, rows: rowsOf(group) };
     }),
     answers: groupBy(jobs, settingOf).map((seeds) => {
       const alike = groupBy(

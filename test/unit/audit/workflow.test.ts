@@ -57,7 +57,8 @@ test("a finding beside rare expert categories is doubted, and a threshold off th
   const coded = { ...spec, cohort, views: { ...spec.views, expert: "age,code" } };
   const { result } = await audit(coded, { explain: false });
   expect(result.warnings.find(({ code }) => code === "pooled-expert-levels").message).toMatch(/"code" \(10% of rows/);
-  await expect(audit({ ...coded, score: "age" }, { threshold: 20 })).rejects.toThrow("on one side");
+  cohort.risk = cohort.age.map((age) => (age > 0 ? 0.3 : 0.1));
+  await expect(audit({ ...coded, score: "risk" }, { threshold: 20 })).rejects.toThrow("lies from 0 to 1");
 });
 
 test("a large null is sufficient only after planted signals are found", async () => {

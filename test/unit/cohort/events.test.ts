@@ -203,6 +203,11 @@ describe("the cut-off", () => {
       "id,hour,code,value,chart_day",
     );
     expect(await refusal(read({ events, until: 24 }))).toMatch(/look like times: "hour", "chart_day"/);
+    const camel = long(
+      EVENTS.map((event) => `${event},2,1`),
+      "id,hour,code,value,ICUDayNumber,validated",
+    );
+    expect(await refusal(read({ events: camel, until: 24 }))).toMatch(/"hour", "ICUDayNumber"\. /);
     expect(await read({ events, until: 24, time: "hour" })).toEqual(await early());
   });
 
@@ -221,6 +226,16 @@ describe("the cut-off", () => {
     const typed = { id, code, value, time: hours.map((hour) => stamp(Number(hour))) };
     for (const events of [typed, retimed((hour) => date(hour === 30 ? 24 : hour))])
       expect((await read({ events, until }))["HR max"][0]).toBe(highest);
+  });
+
+  test("takes midnight as it is written, whatever the zone", async () => {
+    const events = long(["100,2020-01-02 00:00+01:00,HR,120", "100,2020-01-02 01:00+01:00,HR,90"]);
+    expect((await read({ events, until: "2020-01-02 08:00+01:00" }))["HR mean"][0]).toBe(90);
+  });
+
+  test("says so where a time is a small missing code", async () => {
+    const loaded = await withEvents({ events: long([...EVENTS, "100,-1,HR,5"]), until: 24, missing: [-1] });
+    expect(warning(loaded, "coded-times")).toMatch(/-1 is taken as an event's time/);
   });
 
   test("keeps day −1, though −1 means a missing value", async () => {

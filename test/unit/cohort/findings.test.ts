@@ -11,10 +11,27 @@ describe("repeated rows", () => {
   const coarse = mapped(numbers, (cells) => cells.map((value) => Math.round(value) + 0));
   const wide = { ...coarse, ...Object.fromEntries(fill(8, (j) => [`raw_${j}`, normals(200, 10 + j).map(Math.sign)])) };
 
-  test.each([base, wide])("are one patient (%#)", async (table) => {
-    const loaded = await load(mapped(table, (cells) => [...cells, ...cells]));
-    expect(loaded.patients.slice(200)).toEqual(loaded.patients.slice(0, 200));
-    expect(warning(loaded, "repeated-rows")).toMatch(/^20\d rows repeat/);
+  const withCopies = (table, rows) => mapped(table, (cells) => [...cells, ...rows.map((row) => cells[row])]);
+  const positives = fill(200, (row) => row).filter((row) => base.y[row]);
+
+  test("are one patient, even if they are of one class or their labels differ", async () => {
+    const oversampled = withCopies(base, positives);
+    for (const y of [oversampled.y, oversampled.y.map((label, row) => (row < 200 ? label : 0))]) {
+      const loaded = await load({ ...oversampled, y });
+      expect([...loaded.patients.slice(200)]).toEqual(positives);
+      expect(warning(loaded, "repeated-rows")).toMatch(/^67 rows repeat/);
+    }
+  });
+
+  test("are one patient among the test rows too", async () => {
+    const table = withCopies({ ...base, part: fill(200, (row) => (row < 150 ? "train" : "test")) }, [160, 160, 170]);
+    expect([...(await load(table, { split: "part" })).patients.slice(200)]).toEqual([160, 160, 170]);
+  });
+
+  test("of coarse columns are warned of by their labels, which change no patient", async () => {
+    const loaded = await load(mapped(wide, (cells) => [...cells, ...cells]));
+    expect(warning(loaded, "copied-rows")).toMatch(/rows repeat.* far more often than chance/);
+    expect(new Set(loaded.patients).size).toBe(400);
   });
 
   test("are no news within a named patient", async () => {
@@ -27,7 +44,7 @@ describe("repeated rows", () => {
 
   test("in an external file are counted, and change nothing in training", async () => {
     const loaded = await load(base, { external: [{ file: mapped(base, (cells) => cells.slice(0, 30)) }] });
-    expect(warning(loaded, "copied-rows")).toMatch(/"external", 30 rows repeat .* a training row/);
+    expect(warning(loaded, "copied-rows")).toMatch(/"external", 30 rows repeat a training row/);
     expect(new Set(loaded.patients).size).toBe(230);
   });
 
@@ -36,7 +53,7 @@ describe("repeated rows", () => {
     expect(new Set(fill(200, (row) => `${[coarse.age[row], coarse.raw_a[row], coarse.raw_b[row]]}`)).size).toBeLessThan(
       120,
     );
-    expect(new Set(loaded.patients).size).toBe(200);
+    expect([new Set(loaded.patients).size, warning(loaded, "copied-rows")]).toEqual([200, undefined]);
   });
 });
 
@@ -45,7 +62,10 @@ test("a column that looks like the patient is named, unless it is given or never
   const visits = fill(200, (row) => row >> 2);
   expect(await noted({ Patient_ID: visits })).toMatch(/"Patient_ID" has 50 values in 200 rows/);
   expect(await noted({ Patient_ID: visits }, { patient: "Patient_ID" })).toBeUndefined();
-  expect([await noted({ subject: base.id }), await noted({ patient_age: visits })]).toEqual([undefined, undefined]);
+  expect([await noted({ subject: base.id }), await noted({ patient_age: visits, pT: visits })]).toEqual([
+    undefined,
+    undefined,
+  ]);
 });
 
 describe("a missing code that --missing lacks", () => {
@@ -92,7 +112,8 @@ describe("an external file in other units", () => {
   });
 
   test("is not seen in one patient's rows, but a single missing code is", async () => {
-    expect(await noted({ age: fill(200, () => 85) })).toBeUndefined();
+    expect(await noted({ age: fill(200, (row) => (row < 24 ? 85 : null)) })).toBeUndefined();
+    expect(await noted({ age: fill(200, () => 85) })).toMatch(/"age" \(85, against/);
     const file = { ...other, age: other.age.with(3, 999) };
     expect(warning(await load(main, { external: [{ file }] }), "out-of-range")).toMatch(/"age" in 1 row/);
   });

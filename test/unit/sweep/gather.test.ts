@@ -30,7 +30,13 @@ const job = (seed, tau) => {
   const result = {
     evaluations: [
       { name: "internal", kind: "internal", patients: 90, models },
-      { name: "<script>", kind: "external", patients: 9, models: { expert: { auroc: null, logLoss: around(1, 1) } } },
+      {
+        name: "<script>",
+        kind: "external",
+        patients: 9,
+        classCounts: [5, 4],
+        models: { expert: { auroc: null, logLoss: around(1, 1) } },
+      },
     ],
     comparison: { methods: [{ method: "jive", ...rival }] },
     verdict: { answer: seed === 2 && tau === 0.1 ? "inconclusive" : "adds-signal" },
@@ -61,12 +67,19 @@ test("the answer admits disagreement and a large effect of seeds", () => {
 test("the answer names a site where the raw data did harm", () => {
   const gains = { raw: around(-0.2, 0.01), residual: null };
   const models = { "expert+raw": { auroc: null, logLoss: around(1, 1) } };
-  const harmed = jobs.map(({ result, ...rest }) => ({
-    ...rest,
-    result: { ...result, evaluations: [result.evaluations[0], { name: "Lyon", kind: "external", models, gains }] },
-  }));
-  expect(sweepAnswer({ ...result, ...gather(harmed) }).details.join()).toContain("clearly worse at “Lyon”");
-  expect(sweepAnswer(result).details.join()).not.toContain("worse");
+  const harmed = (events) =>
+    jobs.map(({ result, ...rest }) => ({
+      ...rest,
+      result: {
+        ...result,
+        evaluations: [
+          result.evaluations[0],
+          { name: "Lyon", kind: "external", classCounts: [40, events], models, gains },
+        ],
+      },
+    }));
+  expect(sweepAnswer({ ...result, ...gather(harmed(5)) }).details.join()).toContain("clearly worse at “Lyon”");
+  expect(sweepAnswer({ ...result, ...gather(harmed(4)) }).details.join()).not.toContain("worse");
 });
 
 test("the report says when it is incomplete, and keeps a site's name as text", () => {
