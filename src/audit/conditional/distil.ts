@@ -27,6 +27,17 @@ function flexibleTrees(rows: number): TreeSettings {
   };
 }
 
+/** A sum of steps in many columns, as in a points score, takes deep trees far more rows to learn than it takes stumps. */
+const STUMPS: TreeSettings = {
+  ...flexibleTrees(0),
+  depth: 1,
+  rate: 0.7,
+  rowShare: 1,
+  columnsPerTree: () => 16,
+  mostRounds: 600,
+  patience: 40,
+};
+
 /**
  * Estimates E[logit | expert view] on training rows. Trees find steps and the columns that matter, the smooth fit
  * finds curves and products in those columns, and a second set of trees takes what that leaves.
@@ -49,10 +60,11 @@ export async function distil(
   const trees = fitTrees(problem(curved), bins, settings, context);
   const smooth = await fitSmooth(problem(curved), trees.importance, context);
   const rough = fitTrees(problem(less(curved, smoothScores(smooth, train))), bins, settings, context);
+  const steps = fitTrees(problem(curved), bins, [STUMPS], context);
   const parts = [linearScores(linear, test), smoothScores(smooth, test), treeScores(rough.model, test)];
   return {
     linear: parts[0],
-    nonlinear: [treeScores(trees.model, test), parts[1], parts[2]],
+    nonlinear: [treeScores(trees.model, test), parts[1], parts[2], treeScores(steps.model, test)],
     total: parts[0].map((value, i) => value + parts[1][i] + parts[2][i]),
   };
 }
