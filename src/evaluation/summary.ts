@@ -33,7 +33,11 @@ export function summariseSplits(cohort: Cohort, kind: SplitSummary["kind"], spli
 }
 
 /** The label's entropy on the given rows, in nats: the log loss of knowing only how common each class is. */
-export function labelEntropy({ labels, classes }: Cohort, rows: Int32Array): number {
-  const shares = tally(pick(labels, rows), classes.length).map((count) => count / rows.length);
+export function labelEntropy(cohort: Cohort, rows: Int32Array): number {
+  const shares = classShares(cohort, rows);
   return shares.reduce((total, share) => (share > 0 ? total - share * Math.log(share) : total), 0);
+}
+
+export function classShares({ labels, classes }: Cohort, rows: Int32Array): number[] {
+  return tally(pick(labels, rows), classes.length).map((count) => count / rows.length);
 }

@@ -1,10 +1,11 @@
-import { pick, range, tally } from "../base/arrays.js";
+import { pick, range } from "../base/arrays.js";
 import type { Warning } from "../base/errors.js";
 import type { Cohort } from "../cohort/cohort.js";
 import type { Selection } from "../evaluation/fusion-result.js";
 import type { Probabilities } from "../evaluation/held-out.js";
 import type { Details, PipelineStep } from "../evaluation/outcome.js";
 import { detailsOf, runSteps } from "../evaluation/pipeline.js";
+import { classShares } from "../evaluation/summary.js";
 import type { TaskContext, TaskKind } from "../evaluation/tasks.js";
 import type { Matrix } from "../linalg/matrix.js";
 import { type Construction, diagnoseFusion, hasGate } from "../methods/fusion/index.js";
@@ -46,7 +47,7 @@ export interface Fit {
 export async function fitSplit(input: FitInput, context: TaskContext): Promise<Fit> {
   const { cohort, rows, variants, selection, purpose } = input;
   const trained = await trainVariants({ ...input, fineTune: true }, context);
-  const prior = tally(pick(cohort.labels, rows), cohort.classes.length).map((count) => count / rows.length);
+  const prior = classShares(cohort, rows);
   const steps = modelSteps(trained, { selected: selection.members, [BEST_SINGLE]: [selection.bestSingle] }, prior);
   const names = ["selected", ...variants.map(({ name }) => name), BEST_SINGLE];
   const kept = variants.filter(({ name }) => !name.startsWith(ABLATED)).map(({ name }) => name);

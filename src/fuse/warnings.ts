@@ -1,10 +1,11 @@
-import { pick, range, sum, tally } from "../base/arrays.js";
+import { pick, range, sum } from "../base/arrays.js";
 import type { Warning } from "../base/errors.js";
 import type { Cases, Cohort } from "../cohort/cohort.js";
 import { trainingRows } from "../cohort/splits.js";
 import { presentIn } from "../cohort/transform.js";
 import { counted, quote } from "../cohort/wording.js";
 import type { FusionSummary } from "../evaluation/fusion-result.js";
+import { classShares } from "../evaluation/summary.js";
 import { SIDES } from "../methods/fusion/method.js";
 import { bySide } from "./training.js";
 import { unitOf } from "./units.js";
@@ -36,11 +37,11 @@ const TELLING = { gap: 0.1, errors: 3.3 };
 /** A test that is ordered only for the ill predicts illness by being there, whatever it shows. */
 function absenceWarnings(cohort: Cohort): Warning[] {
   const rows = trainingRows(cohort);
+  const overall = classShares(cohort, rows);
   return SIDES.flatMap((side) => {
     const present = presentIn(cohort.views[side], rows);
     const groups = [1, 0].map((has) => rows.filter((_, i) => present[i] === has));
-    const overall = prevalences(cohort, rows);
-    const [having, lacking] = groups.map((group) => prevalences(cohort, group));
+    const [having, lacking] = groups.map((group) => classShares(cohort, group));
     const scarcity = sum(groups.map((group) => 1 / new Set(pick(cohort.patients, group)).size));
     const telling = overall.findLastIndex((share, k) => {
       const gap = Math.abs(having[k] - lacking[k]);
@@ -54,10 +55,6 @@ function absenceWarnings(cohort: Cohort): Warning[] {
       `${without} of those without. Scores then credit the source with that, which may not hold elsewhere. Repeat the run on the cases that have both.`;
     return [{ code: "informative-absence", message }];
   });
-}
-
-function prevalences({ labels, classes }: Cohort, rows: Int32Array): number[] {
-  return tally(pick(labels, rows), classes.length).map((count) => count / rows.length);
 }
 
 /** What only fitting reveals. `severalSites` is whether the training rows have more than one environment. */

@@ -1,5 +1,6 @@
 // Rows that are equal in every cell of the table and events views, and how unlikely that is by chance.
 import type { Cohort, Column, EventsView } from "../cohort.js";
+import { isFilled } from "../columns.js";
 import { SUMMARIES } from "../events/summaries.js";
 
 export interface EqualRows {
@@ -90,9 +91,9 @@ export function findEqualRows(cohort: Cohort, training: Int32Array): EqualRows[]
     const cells = cellsOf(column);
     const counts = countValues(sample.map((row) => cells[row]));
     for (const group of groups) {
-      const value = cells[group.rows[0]];
+      const [row] = group.rows;
       // Missing cells come in blocks.
-      if (column.kind === "numeric" ? !Number.isNaN(value) : value >= 0) weigh(group, value, counts, size);
+      if (isFilled(column, row)) weigh(group, cells[row], counts, size);
     }
   }
   const groupAt = new Map(groups.map((group) => [group.rows[0], group]));

@@ -3,6 +3,7 @@ import { range, sum, tally } from "../../base/arrays.js";
 import type { Warning } from "../../base/errors.js";
 import type { Cohort } from "../cohort.js";
 import { sharedInts } from "../columns.js";
+import { trainingRows } from "../splits.js";
 import { counted, quote } from "../wording.js";
 import { type EqualRows, findEqualRows } from "./equal-rows.js";
 
@@ -38,7 +39,7 @@ function joined(patients: Int32Array, pairs: Pair[]): Int32Array {
 /** Makes one patient of sure copies within the training rows, and within each held-out set. Labels decide only warnings. */
 export function joinTwins(cohort: Cohort): { patients: Int32Array; warnings: Warning[] } {
   const { ids, patients, split, external } = cohort;
-  const training = split?.train ?? cohort.development;
+  const training = trainingRows(cohort);
   const groups = findEqualRows(cohort, training);
   const sure = groups.filter(({ areCopies }) => areCopies);
   const possible = groups.filter(

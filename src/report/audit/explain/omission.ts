@@ -26,7 +26,6 @@ function namesOf({ columns }: Omission): string {
   );
 }
 
-/** What restoring showed, from the internal contrast with the residual fixed. */
 /** Goes with the answer, which would otherwise be taken for one about the whole expert view. */
 export function omissionCaveat({ omission }: Result): string | null {
   const dropped = omission?.columns.filter(({ from }) => from === "expert") ?? [];
@@ -37,6 +36,7 @@ export function omissionCaveat({ omission }: Result): string | null {
   )}.`;
 }
 
+/** What restoring showed, from the internal contrast with the residual fixed. */
 export function omissionSentences(result: Result): string[] {
   const { omission } = result;
   if (!omission) return [];
